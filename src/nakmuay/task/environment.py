@@ -43,6 +43,15 @@ class Outcome:
     """Each weighted term's mean over the worlds, in the order of `WEIGHTS`."""
 
 
+@dataclass(frozen=True)
+class Tick:
+    terms: Floats
+    """The weighted terms (terms, n), in the order of `WEIGHTS`."""
+    fell: Mask
+    timed_out: Mask
+    diverged: Mask
+
+
 class Environment:
     def __init__(self, policy: Policy, config: TaskConfig, count: int, seed: int, threads: int = 0) -> None:
         if config.technique_share and not policy.buttons:
@@ -50,17 +59,25 @@ class Environment:
         scene = config.scene(policy.body, policy.drive.strengths)
         self.worlds = CpuWorlds(scene.compile(), count, threads)
         self.controller = Controller(policy, self.worlds)
-        self.random = np.random.default_rng(seed)
-        self.coach = Coach(config, self.controller, self.random)
-        self.shoves = Shoves(config, count, self.random)
+        self.config = config
+        self.draw_from(np.random.default_rng(seed))
         self._weights = np.array([config.rewards[name] for name in WEIGHTS])
         self._episode_ticks = round(config.episode_seconds / TICK_SECONDS)
         self._hinting = config.critic_hints
         self._chest = self.worlds.model.body("chest").id
         self.age = np.zeros(count, int)
-        self._reset(self.worlds.everyone)
-        # Staggered, so that the worlds do not all time out together.
-        self.age[:] = self.random.integers(0, self._episode_ticks, count)
+        self.reset(self.worlds.everyone)
+        self.stagger()
+
+    def draw_from(self, random: np.random.Generator) -> None:
+        """Take all chance from `random`, with a coach who remembers nothing. Reset every world afterwards."""
+        self.random = random
+        self.coach = Coach(self.config, self.controller, random)
+        self.shoves = Shoves(self.config, self.worlds.count, random)
+
+    def stagger(self) -> None:
+        """Cut the episodes under way short at random, so that the worlds do not all time out together."""
+        self.age[:] = self.random.integers(0, self._episode_ticks, self.worlds.count)
 
     def observation(self) -> Floats:
         return self.controller.observation()
@@ -72,6 +89,16 @@ class Environment:
 
     def step(self, action: Floats) -> Outcome:
         """Advance one tick. Worlds whose episode ends are already reset on return."""
+        tick = self.play(action)
+        surprised = self.move_on(tick.fell | tick.timed_out)
+        reward, means = tick.terms.sum(axis=0), tick.terms.mean(axis=1)
+        return Outcome(reward, tick.fell, tick.timed_out, surprised, tick.diverged, means)
+
+    def play(self, action: Floats, over: Mask | None = None) -> Tick:
+        """The first half of `step`, which leaves each world as the tick did.
+
+        Worlds whose episode is already `over` move with the batch, but nothing that they do counts.
+        """
         controller, state = self.controller, self.controller.state
         soles, correction, clip = controller.senses.soles_world, state.correction.copy(), state.clip.copy()
         self.worlds.xfrc_applied[:, self._chest, :3] = self.shoves.forces()
@@ -83,13 +110,20 @@ class Environment:
         terms = reward_terms(controller, soles, correction, self.coach.speed_bar[0])
         weighted = np.where(fell, 0, self._weights[:, None] * np.array([terms[name] for name in WEIGHTS]))
         timed_out = (self.age >= self._episode_ticks) & ~fell
+        if over is not None:
+            for record in (weighted.T, fell, timed_out, diverged, clip, controller.scorer.just_ended):
+                record[over] = 0
         self.coach.record(clip, fell)
-        if (ended := np.flatnonzero(fell | timed_out)).size:
-            self._reset(ended)
+        return Tick(weighted, fell, timed_out, diverged)
+
+    def move_on(self, restart: Mask) -> Mask:
+        """The second half: reset some worlds, and give the next tick's orders. Returns who is surprised."""
+        state = self.controller.state
+        if (ids := np.flatnonzero(restart)).size:
+            self.reset(ids)
         clip = state.clip.copy()
         self.coach.give_orders()
-        surprised = self.shoves.advance(state) | (state.clip != clip)
-        return Outcome(weighted.sum(axis=0), fell, timed_out, surprised, diverged, weighted.mean(axis=1))
+        return self.shoves.advance(state) | (state.clip != clip)
 
     def _past_saving(self) -> Mask:
         state, senses = self.controller.state, self.controller.senses
@@ -104,7 +138,7 @@ class Environment:
         shambling |= np.abs(senses.heading_error) > _STRAY_HEADING_RAD
         return low | (astray & state.in_technique) | (shambling & state.stepping & state.stick.any(axis=1))
 
-    def _reset(self, ids: Ints) -> None:
+    def reset(self, ids: Ints) -> None:
         noise = self.random.normal(0, _START_NOISE_RAD, (len(ids), len(HINGES)))
         self.controller.reset(ids, self.random.random(len(ids)) * self.controller.rhythm_rate, noise)
         self.age[ids] = 0
