@@ -1,0 +1,1 @@
+"""The training environment as Gymnasium has it. See docs/gymnasium.md."""
