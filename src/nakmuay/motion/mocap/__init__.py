@@ -1,0 +1,1 @@
+"""Motion capture: a BVH file to a technique."""

@@ -1,0 +1,120 @@
+"""Infers a capture's unit, up axis and floor, and the frames at its start that are not performance.
+
+Every threshold is in leg lengths (thigh plus shin), so that no answer depends on the unit.
+"""
+
+import numpy as np
+
+from nakmuay.arrays import Floats
+from nakmuay.geometry import length
+from nakmuay.motion.mocap.roles import SIDES
+
+Landmarks = dict[str, Floats]
+
+UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "inch": 0.0254, "cmu": 0.0254 / 0.45}
+"""`cmu` is the unit of the CMU motion capture database."""
+
+HUMAN_LEG_M = (0.55, 1.15)
+"""Narrow enough that no leg is human in two of the units above."""
+USUAL_LEG_M = 0.86
+
+UP_AXES = {
+    "z": ((1, 0, 0), (0, 1, 0), (0, 0, 1)),
+    "y": ((0, 0, 1), (1, 0, 0), (0, 1, 0)),
+    "x": ((0, 1, 0), (0, 0, 1), (1, 0, 0)),
+    "-z": ((1, 0, 0), (0, -1, 0), (0, 0, -1)),
+    "-y": ((0, 0, 1), (-1, 0, 0), (0, -1, 0)),
+    "-x": ((0, 1, 0), (0, 0, -1), (-1, 0, 0)),
+}
+"""For each up axis, a rotation from the file's axes to ours."""
+
+ABOVE_SOLE_LEGS = {"ankle": 0.08, "ball": 0.02}
+
+_STILL_LEGS_PER_SECOND = 0.5
+_JUMP_LEGS_PER_SECOND = 4.0
+_LONGEST_FADE_SECONDS = 0.3
+
+
+def known_unit(leg_length: float) -> str | None:
+    """The unit in which a leg of this many units is a human's."""
+    low, high = HUMAN_LEG_M
+    return next((unit for unit, metres in UNITS_M.items() if low <= leg_length * metres <= high), None)
+
+
+def up_axis(landmarks: Landmarks) -> tuple[str, float]:
+    """The axis nearest to the usual line from ankles to shoulders, and the degrees between the two."""
+    body = _between(landmarks, "shoulder") - _between(landmarks, "ankle")
+    usual = _unit(_unit(body).mean(axis=0))
+    along = {name: float(usual @ rotation[2]) for name, rotation in UP_AXES.items()}
+    name = max(along, key=lambda name: along[name])
+    return name, float(np.degrees(np.arccos(min(along[name], 1))))
+
+
+def floor_height(landmarks: Landmarks, leg_length: float, fps: float) -> float:
+    """The height at which the lowest part of a sole usually rests; z is up.
+
+    Balls count as well as heels, so tiptoe does not raise it. Moving feet do not count, so neither do jumps.
+    """
+    points = np.stack([landmarks[f"{side}_{part}"] for side in SIDES for part in ABOVE_SOLE_LEGS], axis=1)
+    soles = points[..., 2] - leg_length * np.tile(list(ABOVE_SOLE_LEGS.values()), len(SIDES))
+    lowest = soles.min(axis=1)
+    # Speed over a twentieth of a second, which marker noise at a high frame rate does not swamp.
+    lag = max(1, round(fps / 20))
+    speeds = length(points[lag:] - points[:-lag]) * fps / lag
+    speeds = speeds[np.arange(len(speeds)), soles[:-lag].argmin(axis=1)]
+    resting = lowest[:-lag][speeds < _STILL_LEGS_PER_SECOND * leg_length]
+    return float(np.quantile(resting, 0.3) if len(resting) else lowest.min())
+
+
+def calibration_frames(landmarks: Landmarks, leg_length: float, fps: float) -> int:
+    """How many frames at the start hold a T-pose, or another pose that is cut away from, or fade from one."""
+    frames = len(landmarks["left_hip"])
+    steps = sum(length(np.diff(track, axis=0)) for track in landmarks.values()) / len(landmarks)
+    speeds = np.asarray(steps) * fps / leg_length
+    second = max(2, round(fps))
+    held = _t_pose_frames(landmarks, second)
+    slowest_fade = _STILL_LEGS_PER_SECOND
+    if not held:
+        # Any other pose is told from a real stance only by the jump that ends it.
+        held, slowest_fade = _leading(speeds < 1e-3) + 1, _JUMP_LEGS_PER_SECOND
+        if held > second:
+            return 0
+    after = speeds[held - 1 : held - 1 + second]
+    if len(after) < 2:
+        return 0
+    fade = _leading(after > max(slowest_fade, 3 * np.quantile(after, 0.4)))
+    if fade > max(1, _LONGEST_FADE_SECONDS * fps):
+        fade = 0
+    if not fade and slowest_fade == _JUMP_LEGS_PER_SECOND:
+        return 0
+    return min(held + max(fade - 1, 0), frames - 2)
+
+
+def _t_pose_frames(landmarks: Landmarks, second: int) -> int:
+    """The frames at the start with straight legs and arms out, if both arms come in within a second."""
+    across = _unit(landmarks["left_shoulder"] - landmarks["right_shoulder"])
+    down = _unit(_between(landmarks, "hip") - _between(landmarks, "shoulder"))
+
+    def points(start: str, end: str, direction: Floats) -> Floats:
+        return (_unit(landmarks[end] - landmarks[start]) * direction).sum(axis=1) > 0.9
+
+    out, straight = [], []
+    for side, outward in zip(SIDES, (across, -across), strict=True):
+        upper_arm = points(f"{side}_shoulder", f"{side}_elbow", outward)
+        out.append(upper_arm & points(f"{side}_elbow", f"{side}_wrist", outward))
+        straight.append(points(f"{side}_hip", f"{side}_ankle", down))
+    held = _leading(np.all(out + straight, axis=0))
+    return held if (~out[0] & ~out[1])[held : held + second].any() else 0
+
+
+def _leading(mask: Floats) -> int:
+    """How many entries are true before the first false one."""
+    return len(mask) if mask.all() else int(mask.argmin())
+
+
+def _between(landmarks: Landmarks, part: str) -> Floats:
+    return (landmarks[f"left_{part}"] + landmarks[f"right_{part}"]) / 2
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / (length(vectors)[..., None] + 1e-30)
