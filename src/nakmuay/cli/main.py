@@ -18,6 +18,7 @@ COMMANDS = {
     "brain": ("brain", "Look inside a policy: neurons, joint effort and silencing"),
     "film": ("film", "Film the chrome fighter, as a GIF or an MP4"),
     "technique": ("technique", "Preview a technique file"),
+    "export": ("export", "Write a site, a network, a model, an animation or a table"),
 }
 _TRAIN_EXTRA = ("jax", "optax", "tensorboardX", "filelock")
 _INTERRUPTED = 130

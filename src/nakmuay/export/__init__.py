@@ -1,1 +1,1 @@
-"""The page, and the server that offers it."""
+"""The fighter in other tools: the page and its server, ONNX, MJCF, BVH, glTF and CSV."""

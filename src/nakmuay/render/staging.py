@@ -57,8 +57,8 @@ class Camera:
         return self.height_m / 2 / math.tan(math.radians(FIELD_OF_VIEW_DEG / 2))
 
 
-def _round(radius: float, half_length: float = 0.0) -> Loft:
-    """A capsule along z."""
+def capsule(radius: float, half_length: float = 0.0) -> Loft:
+    """Along z. With no length, a ball."""
     cap = [(radius * math.sin(a), radius * math.cos(a)) for a in np.linspace(0, math.pi / 2, 9)[:-1]]
     upper = [(half_length + z, size) for z, size in [*cap, (radius, 0.0)]]
     rings = sorted({*upper, *((-z, size) for z, size in upper)})
@@ -66,9 +66,9 @@ def _round(radius: float, half_length: float = 0.0) -> Loft:
 
 
 def _hanging(prop: props.HangingProp) -> list[Part]:
-    shape, reach = _round(prop.radius, prop.half_length), prop.half_length
+    shape, reach = capsule(prop.radius, prop.half_length), prop.half_length
     parts = [Part(prop.name, "hide", shape)]
-    parts.append(Part(prop.name, "steel", _round(0.006, 1.2), (0, 0, reach + prop.radius + 1.2)))
+    parts.append(Part(prop.name, "steel", capsule(0.006, 1.2), (0, 0, reach + prop.radius + 1.2)))
     for z in {-reach, reach}:
         parts.append(Part(prop.name, "gold", shape.band(z - 0.008, z + 0.008, 0.002)))
     if reach:
@@ -94,7 +94,7 @@ PARTS = (
     *(part for prop in props.HANGING_PROPS for part in _hanging(prop)),
     Part("cube", "steel", _box(props.CUBE_HALF_SIZE)),
     Part("block", "steel", _box(BLOCK_HALF_SIZE_M)),
-    Part("target", "marker", _round(0.028)),
+    Part("target", "marker", capsule(0.028)),
 )
 
 
