@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 SECONDS = 2.4
-STRIKE_SECONDS = {"jab": (0.8, 1.3), "cross": (0.8, 1.4), "front_kick": (0.7, 1.7), "none": (0.8, 1.3)}
+STRIKE_SECONDS = {"jab": (0.8, 1.1), "cross": (0.8, 1.2), "front_kick": (0.7, 1.7), "none": (0.8, 1.3)}
 """When each strike leaves the guard and is back in it. Full extension is half-way."""
 
 UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "inch": 0.0254}

@@ -16,7 +16,7 @@ ARM = ("shoulder", "elbow", "wrist")
 
 # A human's proportions, each with the spread of its logarithm among rigs.
 _SHIN_TO_THIGH = (1.03, 0.15)
-_FOREARM_TO_UPPER_ARM = (0.82, 0.15)
+_FOREARM_TO_UPPER_ARM = (0.8, 0.18)
 _HIP_WIDTH_TO_LEG = (0.23, 0.35)
 _SHOULDER_WIDTH_TO_ARM = (0.68, 0.3)
 _ARM_TO_LEG = (0.64, 0.18)
@@ -27,6 +27,8 @@ _WORST_MISFIT = 60.0
 _BONES_IN_A_SEGMENT = 3
 """Some rigs split a thigh or a forearm with twist joints."""
 _TWIST_JOINT_MISFIT = 0.5
+_END_SITE_MISFIT = 2.0
+"""A hand or a foot nearly always has a joint of its own."""
 _SHORTLIST = 100
 """Chains, and then pairs of them, that are compared each with each. A human rig has a few dozen."""
 
@@ -118,7 +120,7 @@ def _chains(skeleton: Skeleton) -> list[_Chain]:
             path += bones[tips[start]]
             start = int(parents[tips[start]])
             spans = length(positions[:, start] - positions[:, end])
-            if np.quantile(spans, 0.1) < 0.97 * path and twist_joints:
+            if np.quantile(spans, 0.1) < 0.99 * path and twist_joints:
                 break
             found.append((start, float(path), twist_joints))
         return found
@@ -150,6 +152,7 @@ def _pair(skeleton: Skeleton, a: _Chain, b: _Chain, hints: Hints) -> _Pair | Non
     # Hips and shoulders keep their distance, unlike knees and elbows.
     shared = lopsided + (uneven / 0.05) ** 2 + (widths.std() / 0.05) ** 2
     shared += _TWIST_JOINT_MISFIT * (a.twist_joints + b.twist_joints)
+    shared += _END_SITE_MISFIT * skeleton.is_end_site[[a.limb.end, b.limb.end]].sum()
     misfit_as = {}
     for parts, taper, width in (
         (LEG, _SHIN_TO_THIGH, _HIP_WIDTH_TO_LEG),

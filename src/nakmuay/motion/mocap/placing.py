@@ -63,7 +63,7 @@ def floor_height(landmarks: Landmarks, leg_length: float, fps: float) -> float:
     speeds = length(points[lag:] - points[:-lag]) * fps / lag
     speeds = speeds[np.arange(len(speeds)), soles[:-lag].argmin(axis=1)]
     resting = lowest[:-lag][speeds < _STILL_LEGS_PER_SECOND * leg_length]
-    return float(np.quantile(resting, 0.3) if len(resting) else lowest.min())
+    return float(np.median(resting) if len(resting) else lowest.min())
 
 
 def calibration_frames(landmarks: Landmarks, leg_length: float, fps: float) -> int:

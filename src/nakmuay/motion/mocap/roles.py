@@ -19,7 +19,7 @@ ROLES = (*(f"{side}_{part}" for side in SIDES for part in (*LEG, "ball", *ARM)),
 
 # Distances are in leg lengths (thigh plus shin), so that they hold in any unit.
 ANKLE_TO_BALL_LEGS = 0.17
-ABOVE_SHOULDERS_LEGS = {"neck": 0.05, "head": 0.15}
+ABOVE_SHOULDERS_LEGS = {"neck": 0.05, "head": 0.18}
 
 _FRAMES_LOOKED_AT = 100
 _NAME_HINT = 2.0
