@@ -5,11 +5,10 @@ import numpy as np
 from nakmuay.arrays import Floats
 from nakmuay.body.skeleton import HINGES
 from nakmuay.control.allocation import Allocator
-from nakmuay.control.drive import EXCITATION_AN_ACTION, servo_torque
+from nakmuay.control.drive import EXCITATION_AN_ACTION, DirectDrive, servo_torque
 from nakmuay.control.muscles import Muscles
 from nakmuay.errors import InputError
 from nakmuay.learn.drive_config import TutorConfig
-from nakmuay.learn.resting import reference_torque
 from nakmuay.motion.clip import COLUMNS
 from nakmuay.policy.file import load_policy
 from nakmuay.policy.policy import Policy
@@ -48,11 +47,10 @@ class Tutor:
         asked = np.clip(action, -settings.action_limit, settings.action_limit) * scale
         self.correction += settings.action_filter * (asked - self.correction)
 
-        # A reflex already pulls towards the reference, and at 50 Hz a servo's own pull would only shake him.
-        torque = (
-            reference_torque(state, self.correction)
-            if self._pupil.drive.reflex_gain
-            else servo_torque(state.reference[:, COLUMNS["servo_targets"]] + self.correction, worlds)
-        )
+        torque = servo_torque(state.reference[:, COLUMNS["servo_targets"]] + self.correction, worlds)
         levels = self._allocator.settled(torque, self._resting, state.leg_duals * 0, worlds.everyone)
-        return ((levels - self._resting) / EXCITATION_AN_ACTION).astype(np.float32)
+        # The reflex will add its own pull towards the reference, which would halve every step that he takes.
+        if isinstance(controller.drive, DirectDrive):
+            levels = levels - controller.drive.reflex()
+        limit = self._pupil.settings.action_limit
+        return np.clip((levels - self._resting) / EXCITATION_AN_ACTION, -limit, limit).astype(np.float32)
