@@ -18,6 +18,7 @@ MAX_JOINT_FRAMES = 50_000_000
 size alone does not bound it. 500 MB of ordinary capture holds about half of this."""
 
 _MAX_LINE_CHARACTERS = 1_000_000
+_MAX_NAME_CHARACTERS = 500
 _BLOCK_CHARACTERS = 250_000
 _LARGEST_VALUE = 1e12
 _CHANNELS = [axis + kind for kind in ("position", "rotation", "scale") for axis in "xyz"]
@@ -137,8 +138,11 @@ class _Text:
         words = []
         while self._words_left and self._words_left[-1] != "{":
             words.append(self._words_left.pop())
+        name = " ".join(words)
+        if len(name) > _MAX_NAME_CHARACTERS:
+            raise self.error(f"the name {_quoted(name)} is over {_MAX_NAME_CHARACTERS} characters long.")
         # Names are printed, so they must not carry a terminal's control codes.
-        return "".join(letter if letter.isprintable() else "\ufffd" for letter in " ".join(words))
+        return "".join(letter if letter.isprintable() else "\ufffd" for letter in name)
 
     def header(self, pattern: re.Pattern[str], example: str) -> str:
         """The value in a line that looks like `example`."""

@@ -83,7 +83,7 @@ class Capture:
             f"Floor: at {round(self.floor_m, 3) + 0:.3f} m {source(given.floor, '--floor')}",
         ]
         if left_out := round(self.times[0] * self.fps):
-            lines.insert(1, f"Left out: a T-pose or rest pose, up to frame {left_out}")
+            lines.insert(1, f"Left out: a T-pose or rest pose, in the first {left_out} of the file's frames")
         lines.append(f"Joints, with left and right told by {self.sides_from} (--joint ROLE=NAME):")
         parts = [role.removeprefix("left_") for role in ROLES if role.startswith("left_")]
         lines += [f"  left_{p} {joint(f'left_{p}')}, right_{p} {joint(f'right_{p}')}" for p in parts]

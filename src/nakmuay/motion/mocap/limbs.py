@@ -26,7 +26,9 @@ _LEFT_TO_RIGHT = (1.0, 0.07)
 _WORST_MISFIT = 60.0
 _BONES_IN_A_SEGMENT = 3
 """Some rigs split a thigh or a forearm with twist joints."""
-_TWIST_JOINT_MISFIT = 0.5
+_EVEN_SPLIT_MISFIT = 0.25
+_UNEVEN_SPLIT_MISFIT = 3.0
+"""A twist joint lies near the middle. A short bone at the end is more likely a finger held straight."""
 _END_SITE_MISFIT = 2.0
 """A hand or a foot nearly always has a joint of its own."""
 _SHORTLIST = 100
@@ -64,12 +66,25 @@ class Skeleton:
         return int(np.flatnonzero(self.below[:, a] & self.below[:, b]).max(initial=-1))
 
 
+class _Segment(NamedTuple):
+    """A straight run of bones, from the joint `start` downwards."""
+
+    start: int
+    bones: list[float]
+
+    @property
+    def misfit(self) -> float:
+        even = min(self.bones) > 0.6 * sum(self.bones) / len(self.bones)
+        return (len(self.bones) - 1) * (_EVEN_SPLIT_MISFIT if even else _UNEVEN_SPLIT_MISFIT)
+
+
 @dataclass(frozen=True)
 class _Chain:
     limb: Limb
     upper: float
     lower: float
-    twist_joints: int
+    bones: int
+    misfit: float
 
 
 @dataclass(frozen=True)
@@ -111,31 +126,33 @@ def _chains(skeleton: Skeleton) -> list[_Chain]:
     for joint, parent in enumerate(parents):
         tips[joint] = joint if bones[joint] > negligible else tips[parent] if parent >= 0 else -1
 
-    def segments(end: int) -> list[tuple[int, float, int]]:
-        """The first joint, length and twist joints of each straight segment that stops at `end`."""
-        found, start, path = [], end, 0.0
-        for twist_joints in range(_BONES_IN_A_SEGMENT):
-            if tips[start] < 0:
-                break
-            path += bones[tips[start]]
+    def segments(end: int) -> list[_Segment]:
+        found, start, run = [], end, []
+        while tips[start] >= 0 and len(run) < _BONES_IN_A_SEGMENT:
+            run = [*run, float(bones[tips[start]])]
             start = int(parents[tips[start]])
-            spans = length(positions[:, start] - positions[:, end])
-            if np.quantile(spans, 0.1) < 0.99 * path and twist_joints:
+            if len(run) > 1 and length(positions[:, start] - positions[:, end]).mean() < 0.99 * sum(run):
                 break
-            found.append((start, float(path), twist_joints))
+            found.append(_Segment(start, run))
         return found
 
     ending_at = [segments(joint) for joint in range(len(parents))]
     chains = [
-        _Chain(Limb(root, middle, end), upper, lower, upper_twists + lower_twists)
+        _Chain(
+            Limb(upper.start, lower.start, end),
+            sum(upper.bones),
+            sum(lower.bones),
+            len(upper.bones + lower.bones),
+            upper.misfit + lower.misfit + _END_SITE_MISFIT * bool(skeleton.is_end_site[end]),
+        )
         for end in range(len(parents))
         if tips[end] == end
-        for middle, lower, lower_twists in ending_at[end]
-        for root, upper, upper_twists in ending_at[middle]
-        if 0.5 < lower / upper < 1.7
+        for lower in ending_at[end]
+        for upper in ending_at[lower.start]
+        if 0.5 < sum(lower.bones) / sum(upper.bones) < 1.7
     ]
     # The hair, tail or cape of a large rig is many short bones, and must not crowd out the limbs.
-    chains.sort(key=lambda chain: -(chain.upper + chain.lower) / (2 + chain.twist_joints))
+    chains.sort(key=lambda chain: -(chain.upper + chain.lower) / chain.bones**0.5)
     return chains[:_SHORTLIST]
 
 
@@ -150,9 +167,7 @@ def _pair(skeleton: Skeleton, a: _Chain, b: _Chain, hints: Hints) -> _Pair | Non
     widths = length(roots[0] - roots[1]) / reach
     uneven = abs(skeleton.distance(fork, a.limb.root) - skeleton.distance(fork, b.limb.root)) / reach
     # Hips and shoulders keep their distance, unlike knees and elbows.
-    shared = lopsided + (uneven / 0.05) ** 2 + (widths.std() / 0.05) ** 2
-    shared += _TWIST_JOINT_MISFIT * (a.twist_joints + b.twist_joints)
-    shared += _END_SITE_MISFIT * skeleton.is_end_site[[a.limb.end, b.limb.end]].sum()
+    shared = a.misfit + b.misfit + lopsided + (uneven / 0.05) ** 2 + (widths.std() / 0.05) ** 2
     misfit_as = {}
     for parts, taper, width in (
         (LEG, _SHIN_TO_THIGH, _HIP_WIDTH_TO_LEG),

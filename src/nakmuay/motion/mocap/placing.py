@@ -5,7 +5,7 @@ Every threshold is in leg lengths (thigh plus shin), so that no answer depends o
 
 import numpy as np
 
-from nakmuay.arrays import Floats
+from nakmuay.arrays import Floats, Mask
 from nakmuay.geometry import length
 from nakmuay.motion.mocap.roles import SIDES
 
@@ -31,6 +31,7 @@ UP_AXES = {
 ABOVE_SOLE_LEGS = {"ankle": 0.08, "ball": 0.02}
 
 _STILL_LEGS_PER_SECOND = 0.5
+_FADE_LEGS_PER_SECOND = 1.0
 _JUMP_LEGS_PER_SECOND = 4.0
 _LONGEST_FADE_SECONDS = 0.3
 
@@ -68,26 +69,24 @@ def floor_height(landmarks: Landmarks, leg_length: float, fps: float) -> float:
 
 def calibration_frames(landmarks: Landmarks, leg_length: float, fps: float) -> int:
     """How many frames at the start hold a T-pose, or another pose that is cut away from, or fade from one."""
-    frames = len(landmarks["left_hip"])
-    steps = sum(length(np.diff(track, axis=0)) for track in landmarks.values()) / len(landmarks)
-    speeds = np.asarray(steps) * fps / leg_length
+    steps = np.mean([length(np.diff(track, axis=0)) for track in landmarks.values()], axis=0)
+    speeds = steps * fps / leg_length
     second = max(2, round(fps))
-    held = _t_pose_frames(landmarks, second)
-    slowest_fade = _STILL_LEGS_PER_SECOND
-    if not held:
+
+    def fast_steps(held: int, least_speed: float) -> int:
+        """The steps after `held` frames that are far faster than the motion they lead into, if brief."""
+        after = speeds[held - 1 : held - 1 + second]
+        count = _leading(after > max(least_speed, 3 * np.quantile(after, 0.4))) if len(after) else 0
+        return count if count <= max(1, _LONGEST_FADE_SECONDS * fps) else 0
+
+    if held := _t_pose_frames(landmarks, second):
+        frames = held + max(fast_steps(held, _FADE_LEGS_PER_SECOND) - 1, 0)
+    else:
         # Any other pose is told from a real stance only by the jump that ends it.
-        held, slowest_fade = _leading(speeds < 1e-3) + 1, _JUMP_LEGS_PER_SECOND
-        if held > second:
-            return 0
-    after = speeds[held - 1 : held - 1 + second]
-    if len(after) < 2:
-        return 0
-    fade = _leading(after > max(slowest_fade, 3 * np.quantile(after, 0.4)))
-    if fade > max(1, _LONGEST_FADE_SECONDS * fps):
-        fade = 0
-    if not fade and slowest_fade == _JUMP_LEGS_PER_SECOND:
-        return 0
-    return min(held + max(fade - 1, 0), frames - 2)
+        held = _leading(speeds < 1e-3) + 1
+        jump = fast_steps(held, _JUMP_LEGS_PER_SECOND) if held <= _LONGEST_FADE_SECONDS * fps + 1 else 0
+        frames = held + jump - 1 if jump else 0
+    return min(frames, len(speeds) - 1)
 
 
 def _t_pose_frames(landmarks: Landmarks, second: int) -> int:
@@ -107,7 +106,7 @@ def _t_pose_frames(landmarks: Landmarks, second: int) -> int:
     return held if (~out[0] & ~out[1])[held : held + second].any() else 0
 
 
-def _leading(mask: Floats) -> int:
+def _leading(mask: Mask) -> int:
     """How many entries are true before the first false one."""
     return len(mask) if mask.all() else int(mask.argmin())
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nakmuay.arrays import Floats
+from nakmuay.arrays import Floats, Mask
 from nakmuay.errors import InputError, require_choice
 from nakmuay.geometry import length
 from nakmuay.motion.mocap.bvh import Bvh
@@ -19,7 +19,8 @@ ROLES = (*(f"{side}_{part}" for side in SIDES for part in (*LEG, "ball", *ARM)),
 
 # Distances are in leg lengths (thigh plus shin), so that they hold in any unit.
 ANKLE_TO_BALL_LEGS = 0.17
-ABOVE_SHOULDERS_LEGS = {"neck": 0.05, "head": 0.18}
+ABOVE_SHOULDERS_LEGS = {"neck": 0.07, "head": 0.17}
+_HIGHEST_HEAD_LEGS = 0.3
 
 _FRAMES_LOOKED_AT = 100
 _NAME_HINT = 2.0
@@ -48,11 +49,11 @@ def find_roles(bvh: Bvh, given: dict[str, str]) -> Roles:
     chosen = {require_choice("role", role, ROLES): _joint_named(skeleton, given[role]) for role in given}
     legs, arms = _limbs(skeleton, chosen)
     if _shoulders_agree_with_hips(skeleton, legs, arms) < 0:
-        arms = arms[::-1]
+        arms = arms[1], arms[0]
     by_shape = _first_is_left(skeleton, legs)
     by_name, sides_from = _first_is_called_left(skeleton, chosen, legs, arms)
     if (by_name or by_shape) < 0:
-        legs, arms, by_shape = legs[::-1], arms[::-1], -by_shape
+        legs, arms, by_shape = (legs[1], legs[0]), (arms[1], arms[0]), -by_shape
     joints = {
         f"{side}_{part}": joint
         for side, leg, arm in zip(SIDES, legs, arms, strict=True)
@@ -161,7 +162,7 @@ def _first_is_left(skeleton: Skeleton, legs: _Limbs) -> float:
     for leg in legs:
         shin = _direction(skeleton, leg.middle, leg.end)
         to_left = np.cross(_direction(skeleton, leg.root, leg.middle), shin)
-        foot = np.flatnonzero(skeleton.below[leg.end])
+        foot = map(int, np.flatnonzero(skeleton.below[leg.end]))
         tip = max(foot, key=lambda joint: skeleton.distance(leg.end, joint))
         to_left += np.cross(_direction(skeleton, leg.end, tip), shin)
         evidence += _mean_dot(to_left, _hip_axis(skeleton, legs)) / 2
@@ -185,13 +186,17 @@ def _first_is_called_left(
 def _ball(skeleton: Skeleton, leg: Limb, to_left: Floats, leg_length: float) -> int | None:
     """The joint under the ankle that is most like the ball of a foot, if any is."""
     forward = np.cross(_direction(skeleton, leg.middle, leg.end), to_left)
+    usual = ANKLE_TO_BALL_LEGS * leg_length
     misfits = {}
     for joint in map(int, np.flatnonzero(skeleton.below[leg.end])):
-        share = skeleton.distance(leg.end, joint) / (ANKLE_TO_BALL_LEGS * leg_length)
+        share = skeleton.distance(leg.end, joint) / usual
         ahead = _mean_dot(_direction(skeleton, leg.end, joint), forward)
         if 0.4 < share < 2.2 and ahead > 0.2:
             named = "ball" in named_parts(skeleton.names[joint])
-            misfits[joint] = abs(math.log(share)) - ahead + skeleton.is_end_site[joint] - 0.2 * named
+            in_toes = skeleton.distance(leg.end, skeleton.parents[joint]) > 0.4 * usual
+            # Markers and helper joints crowd the middle of a foot, so too short is worse than too long.
+            size = max(math.log(share), -3 * math.log(share))
+            misfits[joint] = size - ahead + 3 * in_toes + skeleton.is_end_site[joint] - 0.2 * named
     return min(misfits, key=lambda joint: misfits[joint], default=None)
 
 
@@ -205,16 +210,23 @@ def _neck_and_head(
     allowed = skeleton.below[body] & ~skeleton.below[[limb.root for limb in legs + arms]].any(axis=0)
     collars = skeleton.below[:, arms[0].root] != skeleton.below[:, arms[1].root]
     allowed &= ~collars
-    found: dict[str, int | None] = {"neck": None, "head": None}
-    for role in ("head", "neck"):
+    heights = np.median(length(skeleton.positions - shoulders[:, None]), axis=0) / leg_length
+
+    def nearest(role: str, among: Mask) -> int | None:
         expected = shoulders + ABOVE_SHOULDERS_LEGS[role] * leg_length * spine
         gaps = np.median(length(skeleton.positions - expected[:, None]), axis=0) / leg_length
         named = np.array([role in named_parts(name) for name in skeleton.names])
-        misfits = np.where(allowed, gaps + 0.1 * skeleton.is_end_site - 0.02 * named, np.inf)
-        best = int(misfits.argmin())
-        if misfits[best] > 0.2:
-            break
-        found[role] = best
-        allowed &= skeleton.below[:, best]
-        allowed[best] = False
-    return found
+        misfits = np.where(among, gaps + 0.1 * skeleton.is_end_site - 0.02 * named, np.inf)
+        return int(misfits.argmin()) if misfits.min() < 0.2 else None
+
+    head = nearest("head", allowed)
+    if head is None:
+        return {}
+    # Above dropped shoulders the neck is where a head belongs. It gives itself away by carrying one joint
+    # more, where a head carries two eyes, or only its crown, which is further off.
+    carried = (skeleton.parents == head) & ~skeleton.is_end_site & (heights > heights[head] + 0.03)
+    if carried.sum() == 1 and heights[carried][0] < _HIGHEST_HEAD_LEGS:
+        head = int(carried.argmax())
+    allowed &= skeleton.below[:, head]
+    allowed[head] = False
+    return {"neck": nearest("neck", allowed), "head": head}
