@@ -11,13 +11,14 @@ COMMANDS = {
     "play": ("play", "Serve the page, and fight in the browser"),
     "list": ("listing", "Name the techniques, bodies, policies and recipes"),
     "train": ("train", "Learn a policy from a recipe"),
+    "teach": ("teach", "Add one technique to a policy, as a new button"),
     "distill": ("distill", "Make one student from several teachers"),
     "retrain": ("retrain", "Make the student and his teachers again, from nothing"),
     "muscles": ("muscles", "Compare how the muscle bodies and their drives learn the stance"),
     "evaluate": ("evaluate", "Measure a policy at 500 Hz"),
     "brain": ("brain", "Look inside a policy: neurons, joint effort and silencing"),
     "film": ("film", "Film the chrome fighter, as a GIF or an MP4"),
-    "technique": ("technique", "Preview a technique file"),
+    "technique": ("technique", "Import a technique from motion capture, or preview one"),
     "export": ("export", "Write a site, a network, a model, an animation or a table"),
 }
 _TRAIN_EXTRA = ("jax", "optax", "tensorboardX", "filelock")

@@ -1,6 +1,5 @@
 """`nakmuay technique`: work with technique files."""
 
-import io
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +13,9 @@ from nakmuay.motion.preview import technique_strip
 from nakmuay.motion.solve import solve
 from nakmuay.motion.technique import load_technique
 from nakmuay.policy.file import load_policy
+from nakmuay.render.sketch import png_bytes
+
+_COMMANDS = ("import", "preview")
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,19 @@ class Preview:
 
 
 def run(arguments: list[str]) -> None:
-    if arguments[:1] not in (["-h"], ["--help"]):
-        require_choice("technique command", arguments[0] if arguments else "", ["preview"])
-        arguments = arguments[1:]
+    if arguments[:1] in (["-h"], ["--help"]):
+        print("usage: nakmuay technique {import,preview} [--help]\n")
+        print("  import    Make a technique file from a strike in a BVH file")
+        print("  preview   Draw a technique's poses, and say what it asks of the body")
+    elif require_choice("technique command", arguments[0] if arguments else "", _COMMANDS) == "import":
+        from nakmuay.cli import technique_import
+
+        technique_import.run(arguments[1:])
+    else:
+        _preview(arguments[1:])
+
+
+def _preview(arguments: list[str]) -> None:
     command = tyro.cli(Preview, args=arguments, prog="nakmuay technique preview")
     technique = load_technique(command.technique)
     if command.policy is None:
@@ -41,7 +53,5 @@ def run(arguments: list[str]) -> None:
     else:
         poses, target = simulated_poses(load_policy(command.policy), technique.name)
         strip = technique_strip(poses, technique.strike, target)
-    picture = io.BytesIO()
-    strip.save(picture, "PNG")
-    write_atomically(command.out, picture.getvalue())
+    write_atomically(command.out, png_bytes(strip))
     print(f"Wrote {command.out}")

@@ -68,3 +68,13 @@ POLISHING = DistillConfig(
     ),
 )
 """A second, shorter distillation in the complete scene, where he meets the states that he will in play."""
+
+REFRESHING = DistillConfig(
+    total_steps=500_000,
+    memory=500_000,
+    rate=(6e-4, 1e-5),
+    noise=(0.12, 0.04),
+    teachers_act_for=20_000,
+    task=replace(POLISHING.task, physics_hz=150, complete_scene=False, technique_share=0.75, walk_share=0.12),
+)
+"""A student who learns one more button, and goes over the rest with his old self as the teacher."""

@@ -68,17 +68,23 @@ class RunFolder:
         except OSError as error:
             raise InputError(f"Cannot use {self.path} as a folder: {error.strerror}.") from error
         try:
-            if self._files() and not (resume or overwrite):
-                resuming = (
-                    "Continue it with `train --resume`, replace" if self.checkpoint.exists() else "Replace"
-                )
-                raise InputError(
-                    f"{self.path} already holds a run's {self._files()[0].name}. "
-                    f"{resuming} it with --overwrite, or choose another --out."
-                )
+            if not (resume or overwrite):
+                self.require_empty()
             yield
         finally:
             lock.release()
+
+    def require_empty(self) -> None:
+        if files := self._files():
+            resuming = "Continue it with --resume, replace" if self.checkpoint.exists() else "Replace"
+            raise InputError(
+                f"{self.path} already holds a run's {files[0].name}. "
+                f"{resuming} it with --overwrite, or choose another --out."
+            )
+
+    def holds(self, file: Path) -> bool:
+        """Whether a new run here would remove `file`."""
+        return any(own.resolve() == file.resolve() for own in self._files())
 
     def clear(self) -> None:
         """Remove an earlier run's own files, and nothing else."""

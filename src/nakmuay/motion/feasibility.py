@@ -1,6 +1,7 @@
 """What a solved technique asks of the body, for whoever is keyframing it."""
 
 import functools
+from collections.abc import Iterator
 
 import mujoco
 import numpy as np
@@ -51,6 +52,12 @@ def describe(solution: Solution) -> list[str]:
     return lines
 
 
+def way_out_peak_speed(poses: Floats, strike: Strike) -> float:
+    """The striker's, from the press until just after the target."""
+    path = site_path(poses[: round(strike.time / TICK_SECONDS) + 3], strike.striker)
+    return float(length(np.diff(path, axis=0)).max() / TICK_SECONDS)
+
+
 def _describe_strike(solution: Solution, strike: Strike) -> list[str]:
     keyframed = position_at(site_path(solution.keyframed, strike.striker), strike.time)
     lines = [
@@ -60,7 +67,7 @@ def _describe_strike(solution: Solution, strike: Strike) -> list[str]:
     for name, height, poses in zip(HEIGHT_NAMES, strike.heights, solution.variants, strict=False):
         path, target = site_path(poses, strike.striker), np.array([*strike.target, height])
         velocity = np.gradient(path, TICK_SECONDS, axis=0)[at]
-        peak = length(np.diff(path[: at + 3], axis=0)).max() / TICK_SECONDS
+        peak = way_out_peak_speed(poses, strike)
         beyond = ((path[at:][:12] - target) @ velocity).max() / length(velocity)
         early = _overlaps(poses[: max(at - 1, 1)], strike, target)
         lines.append(
@@ -77,15 +84,38 @@ def _complete_model() -> mujoco.MjModel:
     return Scene().compile()
 
 
+def first_touch_m(solution: Solution, strike: Strike) -> float:
+    """How far from the target he first meets the strike's prop, at the worst of the three heights."""
+    worst = 0.0
+    for height, poses in zip(strike.heights, solution.variants, strict=False):
+        target, frames = np.array([*strike.target, height]), np.arange(len(poses))
+        finely = np.arange(0, strike.time / TICK_SECONDS + 3, 0.2)
+        between = np.column_stack([np.interp(finely, frames, column) for column in poses.T])
+        touches = (where for _, names, _, where in _contacts(between, strike, target) if strike.prop in names)
+        worst = max(worst, float(length(next(touches, target + np.inf) - target)))
+    return worst
+
+
 def _overlaps(poses: Floats, strike: Strike | None = None, target: Floats | None = None) -> list[str]:
     """Segments that sink into each other or the floor or, given a strike, into its prop."""
+    deepest: dict[str, tuple[float, float]] = {}
+    for frame, names, depth, _ in _contacts(poses, strike, target):
+        if (strike.prop in names) if strike else (depth > _OVERLAP_M):
+            pair = " and ".join(names)
+            deepest[pair] = max(deepest.get(pair, (0.0, 0.0)), (depth, frame * TICK_SECONDS))
+    return [f"{pair} {100 * depth:.0f} cm at {time:.2f} s" for pair, (depth, time) in deepest.items()]
+
+
+def _contacts(
+    poses: Floats, strike: Strike | None, target: Floats | None
+) -> Iterator[tuple[int, list[str], float, Floats]]:
+    """The frame, the two bodies, the depth and the place of each, with any strike's prop at `target`."""
     model = _complete_model()
     data = mujoco.MjData(model)
     if strike and target is not None:
         prop = props.BY_NAME[strike.prop]
         mocap = model.body(f"{prop.name}_rest").mocapid[0]
         data.mocap_pos[mocap] = props.hanging_centre(prop, target, np.array(strike.approach))
-    deepest: dict[str, tuple[float, float]] = {}
     for frame, pose in enumerate(poses):
         data.qpos[POSE] = pose
         mujoco.mj_kinematics(model, data)
@@ -94,7 +124,4 @@ def _overlaps(poses: Floats, strike: Strike | None = None, target: Floats | None
             names = [
                 model.body(model.geom_bodyid[geom]).name.replace("world", "floor") for geom in contact.geom
             ]
-            if (strike.prop in names) if strike else (contact.dist < -_OVERLAP_M):
-                pair = " and ".join(names)
-                deepest[pair] = max(deepest.get(pair, (0.0, 0.0)), (-contact.dist, frame * TICK_SECONDS))
-    return [f"{pair} {100 * depth:.0f} cm at {time:.2f} s" for pair, (depth, time) in deepest.items()]
+            yield frame, names, -contact.dist, contact.pos.copy()

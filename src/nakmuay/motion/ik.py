@@ -12,7 +12,7 @@ from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, HINGE_SPEEDS, SIDES
 from nakmuay.motion.tracks import Tracks
 
 _HINGE = {name: index for index, name in enumerate(HINGE_NAMES)}
-_SIDED_HINGES = {
+SIDED_HINGES = {
     "hip": ("hip_flex", "hip_abduct", "hip_outward"),
     "knee": ("knee",),
     "ankle": ("ankle_flex",),
@@ -23,18 +23,26 @@ _SIDED_HINGES = {
     "wrist": ("wrist_flex",),
 }
 _LEG_HINGES = ("hip_flex", "hip_abduct", "hip_outward", "knee", "ankle_flex", "ankle_roll")
-_VERTEBRAE = ("lumbar", "ribs", "chest")
+VERTEBRAE = ("lumbar", "ribs", "chest")
 
 _FIRST_FRAME_ITERATIONS, _ITERATIONS = 40, 5
 _PLANTED_COST, _FOOT_TURN_COST, _FIST_COST, _AIM_COST, _COM_COST = 30.0, 4.0, 4.0, 40.0, 15.0
 # Joints stop this far short of their limits, so that the reference never leans on one.
-_LIMIT_MARGIN_RAD = np.radians(2)
+LIMIT_MARGIN_RAD = np.radians(2)
 
 
 @functools.cache
 def kinematic_model() -> mujoco.MjModel:
     """The fighter alone, for solving and measuring poses."""
     return Scene(complete=False, hanging_props=False).compile()
+
+
+def position_task(task: mink.FrameTask, body: mink.Configuration, position: Floats) -> mink.FrameTask:
+    """`task`, aimed at a position alone."""
+    # mink's error couples position with rotation, so ask for the rotation that the frame already has.
+    turn = body.get_transform_frame_to_world(task.frame_name, task.frame_type).rotation()
+    task.set_target(mink.SE3.from_rotation_and_translation(turn, position))
+    return task
 
 
 def _rotation(yaw_pitch_roll_deg: Floats) -> mink.SO3:
@@ -45,9 +53,9 @@ def _rotation(yaw_pitch_roll_deg: Floats) -> mink.SO3:
 def _posture(frame: Tracks) -> tuple[Floats, Floats]:
     """The hinge angles that one frame's channels ask for, and how firmly each is held."""
     degrees, cost = np.zeros(len(_HINGE)), np.full(len(_HINGE), 2.0)
-    for vertebra in _VERTEBRAE:
+    for vertebra in VERTEBRAE:
         for axis, value in zip(("twist", "lean", "side"), frame["spine"], strict=True):
-            degrees[_HINGE[f"{vertebra}_{axis}"]] = value / len(_VERTEBRAE)
+            degrees[_HINGE[f"{vertebra}_{axis}"]] = value / len(VERTEBRAE)
     # He keeps his eyes on the opponent, whichever way the trunk turns.
     look = np.clip(frame["gaze"][0] - frame["pelvis"][0] - frame["spine"][0], -72, 72)
     lean, tilt = frame["neck"]
@@ -55,7 +63,7 @@ def _posture(frame: Tracks) -> tuple[Floats, Floats]:
         degrees[_HINGE[name]] = value
     degrees[[_HINGE["neck_lean"], _HINGE["head_nod"]]] = 0.6 * lean, 0.4 * lean
     for side in SIDES:
-        for channel, hinges in _SIDED_HINGES.items():
+        for channel, hinges in SIDED_HINGES.items():
             indices = [_HINGE[f"{side}_{hinge}"] for hinge in hinges]
             degrees[indices] = frame[f"{side}_{channel}"]
             if channel in ("shoulder", "elbow"):
@@ -74,7 +82,7 @@ class PoseSolver:
         self._model = model = kinematic_model()
         self._body = mink.Configuration(model)
         self._posed = mink.Configuration(model)
-        self._limits = [mink.ConfigurationLimit(model, min_distance_from_limits=_LIMIT_MARGIN_RAD)]
+        self._limits = [mink.ConfigurationLimit(model, min_distance_from_limits=LIMIT_MARGIN_RAD)]
         self._posture = mink.PostureTask(model, 1.0)
         self._pelvis = mink.FrameTask("pelvis", "body", [0, 0, 4], 3)
         self._com = mink.ComTask([_COM_COST, _COM_COST, 0])
@@ -174,10 +182,7 @@ class PoseSolver:
             self._sites[site] = mink.FrameTask(site, "site", 1, 0)
         task = self._sites[site]
         task.set_position_cost(cost)
-        # mink's error couples position with rotation, so ask for the rotation that the site already has.
-        turn = self._body.get_transform_frame_to_world(site, "site").rotation()
-        task.set_target(mink.SE3.from_rotation_and_translation(turn, position))
-        return task
+        return position_task(task, self._body, position)
 
     def _foot_task(self, side: str, turn: mink.SO3, cost: float) -> mink.FrameTask:
         task = self._feet[side]
@@ -204,5 +209,5 @@ class PoseSolver:
         low, high = self._model.jnt_range[1:].T
         pose = pose.copy()
         pose[3:7] /= np.linalg.norm(pose[3:7])
-        pose[HINGE_ANGLES] = np.clip(pose[HINGE_ANGLES], low + _LIMIT_MARGIN_RAD, high - _LIMIT_MARGIN_RAD)
+        pose[HINGE_ANGLES] = np.clip(pose[HINGE_ANGLES], low + LIMIT_MARGIN_RAD, high - LIMIT_MARGIN_RAD)
         return pose

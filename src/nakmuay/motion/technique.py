@@ -24,6 +24,7 @@ CHANNELS = {"com": 2, "height": 1, "pelvis": 3, "spine": 3, "neck": 2, "gaze": 1
 }
 _UNITS: dict[str, tuple[str, int, int]] = dict.fromkeys(("com", "height", "foot", "fist"), ("metres", -5, 5))
 _UNITS |= dict.fromkeys(("free", "reach"), ("shares of the whole", 0, 1))
+_DEGREES = ("degrees", -360, 360)
 
 
 @dataclass(frozen=True)
@@ -103,10 +104,13 @@ class Technique:
     form: tuple[FormCheck, ...] = ()
     description: str = ""
     format: int = FORMAT
+    travel: tuple[float, float] = (0.0, 0.0)
+    """Forward and left, from the guard that he starts in to the one that he ends in."""
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(r"\w[\w -]{0,63}", self.name):
-            raise InputError(f"A name takes up to 64 letters, digits, spaces, _ and -, not {self.name!r}.")
+        _require_name(self.name)
+        for metres in self.travel:
+            require_number("travel, in metres,", metres, -4, 4)
         require_number("seconds", self.seconds, 0.2, 10)
         if self.strike:
             require_number("strike.time", self.strike.time, 0.06, self.seconds - 0.1)
@@ -114,6 +118,21 @@ class Technique:
             start, end = check.during or (0, self.seconds)
             require_number(f"The start of the form check {check.name!r}", start, 0, min(end, self.seconds))
         _check_keys(self.key, self.seconds)
+
+
+def _require_name(name: str) -> None:
+    if not re.fullmatch(r"\w[\w -]{0,63}", name):
+        raise InputError(f"A name takes up to 64 letters, digits, spaces, _ and -, not {name!r}.")
+
+
+def require_button_name(name: str) -> None:
+    _require_name(name)
+    if name in ("stance", "footwork"):
+        raise InputError(f"The name {name!r} is already taken; each button needs its own.")
+
+
+def unit_of(channel: str) -> str:
+    return _UNITS.get(channel.split("_", 1)[-1], _DEGREES)[0]
 
 
 def _check_keys(keys: tuple[dict[str, Any], ...], seconds: float) -> None:
@@ -127,7 +146,7 @@ def _check_keys(keys: tuple[dict[str, Any], ...], seconds: float) -> None:
             size = CHANNELS.get(require_choice(f"channel in key[{index}]", name, ["time", *CHANNELS]), 1)
             if value == "stance" or name == "time":
                 continue
-            unit, low, high = _UNITS.get(name.split("_", 1)[-1], ("degrees", -360, 360))
+            unit, low, high = _UNITS.get(name.split("_", 1)[-1], _DEGREES)
             listed = [value] if size == 1 else value
             for number in schema.convert(tuple[(Any,) * size], listed, f"key[{index}].{name}"):
                 require_number(f"key[{index}].{name}, in {unit},", number, low, high)

@@ -19,16 +19,30 @@ def guard() -> dict[str, Floats]:
     return {name: np.resize(np.array(first.get(name, 0), float), size) for name, size in CHANNELS.items()}
 
 
+def guard_after(travel: Floats) -> dict[str, Floats]:
+    """The guard, moved over the floor by `travel` (2,)."""
+    shift = np.append(travel, 0)
+    return {
+        name: value + shift[: len(value)] if name.endswith(("com", "foot", "fist")) else value
+        for name, value in guard().items()
+    }
+
+
 def keyframed_tracks(technique: Technique, times: Floats) -> Tracks:
     """Ease each channel through the keys that name it, without overshoot."""
-    tracks = {}
+    tracks, ended = {}, guard_after(np.array(technique.travel))
     for name, resting in guard().items():
         named = {
             float(key["time"]): resting if key[name] == "stance" else np.atleast_1d(key[name])
             for key in technique.key
             if name in key
         }
-        # A repeated value beyond each end makes the motion start and stop at rest.
-        knots = {-1.0: resting, 0.0: resting, **named, technique.seconds: resting, 1e3: resting}
-        tracks[name] = PchipInterpolator(list(knots), np.array(list(knots.values()), float))(times)
+        tracks[name] = eased(named, resting, ended[name], technique.seconds, times)
     return tracks
+
+
+def eased(named: dict[float, Floats], first: Floats, last: Floats, seconds: float, times: Floats) -> Floats:
+    """One channel, from `first` through the values `named` at rising times to `last`."""
+    # A repeated value beyond each end makes the motion start and stop at rest.
+    knots = {-1.0: first, 0.0: first, **named, seconds: last, 1e3: last}
+    return PchipInterpolator(list(knots), np.array(list(knots.values()), float))(times)

@@ -1,13 +1,14 @@
 """Strips of poses, drawn flat with Pillow: quick, and in need of no graphics library."""
 
-from collections.abc import Sequence
+import io
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import mujoco
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from nakmuay.arrays import Floats
+from nakmuay.arrays import Floats, Ints
 from nakmuay.body.skeleton import SEGMENTS
 
 VIEWS = {"right": (-90, 8), "front": (-12, 8), "left": (90, 8), "above": (-90, 80)}
@@ -16,6 +17,7 @@ VIEWS = {"right": (-90, 8), "front": (-12, 8), "left": (90, 8), "above": (-90, 8
 _PIXELS_PER_M = 130
 _OVERSAMPLE = 2
 _CELL_M = (1.75, 2.05)
+_FURTHEST_SHOWN_M = 1.0
 _BACKGROUND, _INK, _GRID = (246, 244, 240), (40, 42, 50), (216, 212, 204)
 _TARGET, _TRAIL = (20, 150, 90), (235, 140, 20)
 
@@ -60,25 +62,67 @@ def pose_strip(
 ) -> Image.Image:
     """One column a pose and one row a view. His left side is blue and his right red."""
     data = mujoco.MjData(model)
-    width, height = (round(metres * _PIXELS_PER_M) for metres in _CELL_M)
-    strip = Image.new("RGB", (width * len(poses), height * len(views)))
-    for column, (pose, label) in enumerate(zip(poses, labels, strict=True)):
-        data.qpos[: len(pose)] = pose
+
+    def draw_pose(draw: ImageDraw.ImageDraw, camera: _Camera, column: int) -> None:
+        data.qpos[: poses.shape[1]] = poses[column]
         mujoco.mj_kinematics(model, data)
+        _draw_fighter(draw, camera, model, data)
+        if trail is not None:
+            draw.line([camera.pixel(point) for point in trail], _TRAIL, _OVERSAMPLE)
+        if target is not None:
+            draw.circle(camera.pixel(target), 10, outline=_TARGET, width=4)
+
+    reach = 0.0 if trail is None else trail[:, 0].max() - poses[0, 0]
+    return _strip(poses[:, :2] + [np.clip(reach - _FURTHEST_SHOWN_M, 0, 0.25), 0], labels, views, draw_pose)
+
+
+def skeleton_strip(
+    joints: Floats, parents: Ints, sides: Sequence[str], labels: Sequence[str], views: Sequence[str]
+) -> Image.Image:
+    """The same for any skeleton's `joints` (frames, joints, 3). A bone is coloured by its joint's side."""
+
+    def draw_bones(draw: ImageDraw.ImageDraw, camera: _Camera, column: int) -> None:
+        points = joints[column]
+        for joint in sorted(np.flatnonzero(parents >= 0), key=lambda joint: points[joint] @ camera.axes[2]):
+            ends = [camera.pixel(points[end]) for end in (joint, parents[joint])]
+            draw.line(ends, _colour(f"{sides[joint]}_hand") if sides[joint] else _INK, 3 * _OVERSAMPLE)
+
+    return _strip(np.median(joints[:, :, :2], axis=1), labels, views, draw_bones)
+
+
+def interleaved(strips: Sequence[Image.Image]) -> Image.Image:
+    """Strips of one size, with each view of one right above the same view of the next."""
+    height, width = round(_CELL_M[1] * _PIXELS_PER_M), strips[0].width
+    tops = range(0, strips[0].height, height)
+    rows = [np.asarray(strip.crop((0, top, width, top + height))) for top in tops for strip in strips]
+    return Image.fromarray(np.concatenate(rows))
+
+
+def _strip(
+    places: Floats,
+    labels: Sequence[str],
+    views: Sequence[str],
+    draw_figure: Callable[[ImageDraw.ImageDraw, _Camera, int], None],
+) -> Image.Image:
+    width, height = (round(metres * _PIXELS_PER_M) for metres in _CELL_M)
+    strip = Image.new("RGB", (width * len(places), height * len(views)))
+    for column, (place, label) in enumerate(zip(places, labels, strict=True)):
         # The camera follows him in whole metres' worth of travel only, so that small shifts stay visible.
-        centre = np.array([*np.round(pose[:2] - poses[0, :2]) + poses[0, :2] + [0.3, 0], 0.92])
+        centre = np.array([*np.round(place - places[0]) + places[0] + [0.3, 0], 0.92])
         for row, view in enumerate(views):
             cell = Image.new("RGB", (width * _OVERSAMPLE, height * _OVERSAMPLE), _BACKGROUND)
             draw, camera = ImageDraw.Draw(cell), _Camera.facing(view, centre)
             _draw_floor(draw, camera)
-            _draw_fighter(draw, camera, model, data)
-            if trail is not None:
-                draw.line([camera.pixel(point) for point in trail], _TRAIL, _OVERSAMPLE)
-            if target is not None:
-                draw.circle(camera.pixel(target), 10, outline=_TARGET, width=4)
+            draw_figure(draw, camera, column)
             draw.text((10, 6), label, _INK, ImageFont.load_default(14 * _OVERSAMPLE))
             strip.paste(cell.reduce(_OVERSAMPLE), (column * width, row * height))
     return strip
+
+
+def png_bytes(picture: Image.Image) -> bytes:
+    file = io.BytesIO()
+    picture.save(file, "PNG")
+    return file.getvalue()
 
 
 def _draw_floor(draw: ImageDraw.ImageDraw, camera: _Camera) -> None:

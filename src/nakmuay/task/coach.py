@@ -32,6 +32,8 @@ class Coach:
         buttons = [info.name for info in controller.library.infos[FIRST_BUTTON:]]
         practised = [require_choice("button to practise", name, buttons) for name in config.practised]
         self._practised = [name in (practised or buttons) for name in buttons]
+        self._favoured = config.favoured and require_choice("button to favour", config.favoured, buttons)
+        self._is_favoured = np.array([name == self._favoured for name in buttons], bool)
         self.speed_bar = np.array([config.first_speed_bar, 0.0])
         """The share of their speeds that strikes are paid in full for, and how often he has lately met it."""
 
@@ -123,6 +125,8 @@ class Coach:
         library, random = self._controller.library, self._random
         need = (0.3 + (1 - self.hit_rate) * library.strikes + 3 * self.fall_rate)[FIRST_BUTTON:]
         need *= self._practised
+        if self._favoured:
+            need[self._is_favoured] = need[~self._is_favoured].sum() / 2 or 1
         clip = FIRST_BUTTON + random.choice(len(need), len(ids), p=need / need.sum())
         low, _, high = library.heights[clip].T
         # The ends of the range are the hardest, and get more than their share.

@@ -39,6 +39,8 @@ class TaskConfig:
     """The share of each strike's speed that the reward asks for at first. It rises as he clears it."""
     rewards: dict[str, float] = field(default_factory=dict)
     """Weights that replace the standard ones, by the term's name."""
+    favoured: str | None = None
+    """A button that gets a third of the presses."""
 
     def __post_init__(self) -> None:
         require_number("task.episode_seconds", self.episode_seconds, 0.5, 600)

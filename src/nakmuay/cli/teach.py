@@ -1,0 +1,69 @@
+"""`nakmuay teach`: add a button to a policy, or replace one."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import tyro
+
+if TYPE_CHECKING:
+    from nakmuay.learn.teach import Taught
+
+
+@dataclass(frozen=True)
+class Teach:
+    """Teach him one technique, and keep what he knows. A button of the same name is replaced."""
+
+    technique: tyro.conf.Positional[str]
+    """A technique file, imported or written by hand."""
+    out: Path
+    """The folder for policy.safetensors, learnt.png and taught.json."""
+    start_from: Annotated[str | None, tyro.conf.arg(name="from")] = None
+    """The policy to teach: a file, a run folder or a shipped name. Without it, the shipped student."""
+    seed: int = 0
+    steps: int | None = None
+    """Cut the teacher's training and the distillation short at this many steps each, to try it out."""
+    resume: bool = False
+    """Carry on from the teacher's checkpoint."""
+    overwrite: bool = False
+    """Replace the run in the folder."""
+    threads: int = 0
+    """0 uses every core."""
+
+
+def run(arguments: list[str]) -> None:
+    command = tyro.cli(Teach, args=arguments, prog="nakmuay teach")
+
+    from nakmuay.learn.teach import PICTURE_FILE, teach
+
+    taught = teach(
+        command.technique, command.out, command.start_from, command.seed, command.steps,
+        command.resume, command.overwrite, command.threads, lambda text: print(text, flush=True),
+    )  # fmt: skip
+    if taught is None:
+        print("The teacher is saved. Add --resume to carry on.")
+        raise KeyboardInterrupt
+    print("\n".join(_lines(taught)))
+    print(f"Picture: {command.out / PICTURE_FILE}\nPolicy: {command.out / 'policy.safetensors'}")
+
+
+def _lines(taught: "Taught") -> list[str]:
+    trials, followed = taught.trials, taught.tracking
+    hits = f"{sum(aim.hits for aim in trials.aims)} hits and " if trials.aims else ""
+    lines = [
+        f"{'Replaced' if taught.replaced else 'Added'} the button {taught.name}, in "
+        f"{(taught.teacher.seconds + taught.student.seconds) / 60:.1f} min of training.",
+        f"{trials.trials} throws: {hits}{trials.falls} falls.",
+        "From the motion taught, RMS: "
+        + ", ".join(f"{name} {cm:.1f} cm" for name, cm in followed.rms_cm.items()),
+    ]
+    if followed.peak_speed_m_s is not None:
+        lines.append(
+            f"Peak speed: {followed.peak_speed_m_s:.1f} m/s, of {followed.reference_peak_speed_m_s:.1f}."
+        )
+    if not taught.teacher.solved:
+        lines.append(
+            f"The teacher had not mastered it after {taught.teacher.steps:,} steps. "
+            "`nakmuay technique preview` says what it asks of the body."
+        )
+    return lines

@@ -1,0 +1,113 @@
+"""Retargeted poses as a technique's channels, footed and blended with the guard."""
+
+import mujoco
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.spatial.transform import Rotation
+
+from nakmuay.arrays import Floats
+from nakmuay.body.scene import TICK_SECONDS
+from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, SIDES
+from nakmuay.geometry import smoothstep
+from nakmuay.motion.ik import SIDED_HINGES, VERTEBRAE, kinematic_model
+from nakmuay.motion.mocap.footing import Footing, plan_footing
+from nakmuay.motion.solve import site_path
+from nakmuay.motion.tracks import Tracks, guard, guard_after
+
+# A leg that lifts its foot higher than this follows its joint angles, and not a path over the floor.
+_FREE_LIFT_M, _FREEING_SECONDS = 0.25, 0.26
+# With the pelvis any higher over a flat foot, the standing knee would lock.
+_HIGHEST_STANDING_M = 0.95
+_FOOT_YAW_SLACK_DEG = 25
+_HEEL_NOISE_DEG, _HIGHEST_HEEL_DEG, _PIVOTING_HEEL_DEG = 6, 40, 14
+_PUNCH_PRONATION_DEG = 50
+
+
+def channels_of(poses: Floats, capture_share: Floats, striker: str) -> tuple[Tracks, Floats]:
+    """The tracks that follow `poses` as far as `capture_share` says, and the ground (2,) that they cover."""
+    com, feet_deg = _measured(poses)
+    footing = plan_footing({side: site_path(poses, f"{side}_sole") for side in SIDES}, com)
+    degrees = dict(zip(HINGE_NAMES, np.degrees(poses[:, HINGE_ANGLES]).T, strict=True))
+    spine = [sum(degrees[f"{name}_{axis}"] for name in VERTEBRAE) for axis in ("twist", "lean", "side")]
+    tracks = {
+        "com": com[:, :2] + footing.body_shift,
+        "height": _height(poses[:, 2], footing),
+        "pelvis": _yaw_pitch_roll_deg(poses[:, 3:7]),
+        "spine": np.column_stack(spine),
+    }
+    for side in SIDES:
+        for channel in ("hip", "knee", "ankle", "girdle", "shoulder", "elbow"):
+            tracks[f"{side}_{channel}"] = np.column_stack(
+                [degrees[f"{side}_{hinge}"] for hinge in SIDED_HINGES[channel]]
+            )
+        tracks |= _foot_turn(side, feet_deg[side], footing)
+        if striker == f"{side}_fist":
+            # Positions do not show the forearm's twist, so the fist turns over as the arm straightens.
+            straight = 1 - tracks[f"{side}_elbow"] / guard()[f"{side}_elbow"]
+            tracks[f"{side}_pronate"] = guard()[f"{side}_pronate"] + _PUNCH_PRONATION_DEG * smoothstep(
+                straight
+            )
+
+    share, ended = capture_share[:, None], guard_after(footing.travel)
+    late = (np.arange(len(poses)) > capture_share.argmax())[:, None]
+    tracks = {
+        name: share * track + (1 - share) * np.where(late, ended[name], guard()[name])
+        for name, track in tracks.items()
+    }
+    for side in SIDES:
+        tracks[f"{side}_foot"], tracks[f"{side}_free"] = footing.soles[side], _freedom(side, footing)
+    return tracks, footing.travel
+
+
+def _measured(poses: Floats) -> tuple[Floats, dict[str, Floats]]:
+    """The centre of mass, and each foot's yaw, pitch and roll."""
+    model = kinematic_model()
+    data, com, feet = mujoco.MjData(model), [], []
+    for pose in poses:
+        data.qpos[:] = pose
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_comPos(model, data)
+        com.append(data.subtree_com[1].copy())
+        feet.append([data.body(f"{side}_foot").xquat.copy() for side in SIDES])
+    turns = map(_yaw_pitch_roll_deg, np.swapaxes(feet, 0, 1))
+    return np.array(com), dict(zip(SIDES, turns, strict=True))
+
+
+def _yaw_pitch_roll_deg(quats: Floats) -> Floats:
+    angles = Rotation.from_quat(np.roll(quats, -1, axis=1)).as_euler("ZYX")
+    return np.clip(np.degrees(np.unwrap(angles, axis=0)), -360, 360)
+
+
+def _height(pelvis_z: Floats, footing: Footing) -> Floats:
+    lowest_sole = np.minimum(*(sole[:, 2] for sole in footing.soles.values()))
+    height = np.minimum(pelvis_z, _HIGHEST_STANDING_M + lowest_sole)
+    return gaussian_filter1d(height, 1.5, mode="nearest")[:, None]
+
+
+def _foot_turn(side: str, captured_deg: Floats, footing: Footing) -> Tracks:
+    """The foot's yaw and heel. In the air they only pass from how it left to how it lands."""
+    frames = np.arange(len(captured_deg))
+    down = np.setdiff1d(frames, [frame for swing in footing.swings[side] for frame in swing[1:-1]])
+    yaw, pitch = np.unwrap(captured_deg[down, 0], period=360), captured_deg[down, 1]
+    stance_yaw = guard()[f"{side}_foot_yaw"][0]
+    yaw -= 360 * np.round((yaw[0] - stance_yaw) / 360)
+    # He keeps our stance's angle where that is near the capture's, and so pivots only as the capture does.
+    yaw += np.clip(stance_yaw - yaw[0], -_FOOT_YAW_SLACK_DEG, _FOOT_YAW_SLACK_DEG)
+    flat = np.clip(np.percentile(pitch, 20), -20, 20)
+    heel = np.clip(pitch - flat - _HEEL_NOISE_DEG, 0, _HIGHEST_HEEL_DEG)
+    yaw, heel = (
+        gaussian_filter1d(np.interp(frames, down, track), 2, mode="nearest") for track in (yaw, heel)
+    )
+    pivoting = gaussian_filter1d(smoothstep(np.abs(np.gradient(yaw, TICK_SECONDS)) / 200), 2)
+    heel = np.maximum(heel, _PIVOTING_HEEL_DEG * pivoting)
+    return {f"{side}_foot_yaw": np.clip(yaw, -360, 360)[:, None], f"{side}_heel": heel[:, None]}
+
+
+def _freedom(side: str, footing: Footing) -> Floats:
+    free = np.zeros(len(footing.body_shift))
+    for swing in footing.swings[side]:
+        if footing.soles[side][swing, 2].max() > _FREE_LIFT_M:
+            seconds = np.arange(len(swing)) * TICK_SECONDS
+            freeing = min(_FREEING_SECONDS, 0.4 * seconds[-1])
+            free[swing] = smoothstep(np.minimum(seconds, seconds[::-1]) / freeing)
+    return free[:, None]

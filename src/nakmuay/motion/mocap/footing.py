@@ -1,0 +1,96 @@
+"""Where the feet go: pinned while they are down, from our stance and back to it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from nakmuay.arrays import Floats, Mask
+from nakmuay.body.scene import TICK_SECONDS
+from nakmuay.body.skeleton import SIDES
+from nakmuay.geometry import length, smoothstep
+from nakmuay.motion.tracks import guard
+
+_DOWN_HEIGHT_M, _DOWN_SPEED_M_S = 0.09, 0.6
+# Anything less is a shuffle, a pivot or the capture's own slip, and the foot stays pinned through it.
+_LEAST_STEP_M, _LEAST_LIFT_M = 0.18, 0.15
+_SHORTEST_PLANT_TICKS, _SHORTEST_SWING_TICKS = 5, 12
+_CLEARANCE_M = 0.06
+# He has both feet down for this long at each end, whatever the window cuts through.
+_SETTLED_TICKS = 12
+_WEIGHT_SHIFT_TICKS = 5
+
+
+@dataclass(frozen=True)
+class Footing:
+    soles: dict[str, Floats]
+    """Side -> the ball of the foot (frames, 3)."""
+    swings: dict[str, list[range]]
+    """Side -> the runs of frames from each lift to its landing."""
+    body_shift: Floats
+    """How far (frames, 2) the body moves to stand over these feet as it did over the capture's."""
+    travel: Floats
+    """From the stance that he starts in to the one that he ends in (2,)."""
+
+
+def plan_footing(captured: dict[str, Floats], com: Floats) -> Footing:
+    """From each side's sole (frames, 3) and the centre of mass, as retargeted."""
+    swings = {side: _swings(captured[side]) for side in SIDES}
+    homes = {side: guard()[f"{side}_foot"] for side in SIDES}
+    spots = {side: [homes[side]] for side in SIDES}
+    for side in SIDES:
+        for swing in swings[side]:
+            step = (captured[side][swing[-1]] - captured[side][swing[0]]) * [1, 1, 0]
+            spots[side].append(spots[side][-1] + step)
+    # The foot that lands last comes down wherever makes our stance again.
+    settled, landing = sorted(SIDES, key=lambda side: swings[side][-1].stop if swings[side] else 0)
+    travel = spots[settled][-1] - homes[settled]
+    spots[landing][-1] = homes[landing] + travel
+
+    soles = {side: _path(captured[side], swings[side], spots[side]) for side in SIDES}
+    weights, shifts = [], []
+    for side in SIDES:
+        down = np.ones(len(com))
+        for swing in swings[side]:
+            down[swing] = 0
+        support = gaussian_filter1d(down, _WEIGHT_SHIFT_TICKS, mode="nearest") ** 2 + 1e-4
+        weights.append(support / (length(captured[side][:, :2] - com[:, :2]) + 0.02))
+        shifts.append((soles[side] - captured[side])[:, :2])
+    shift = (np.array(weights)[..., None] * shifts).sum(axis=0) / np.sum(weights, axis=0)[:, None]
+    return Footing(soles, swings, gaussian_filter1d(shift, 3, axis=0, mode="nearest"), travel[:2])
+
+
+def _swings(sole: Floats) -> list[range]:
+    speed = length(np.gradient(sole, TICK_SECONDS, axis=0))
+    moving = (sole[:, 2] > _DOWN_HEIGHT_M) | (speed > _DOWN_SPEED_M_S)
+    for plant in _runs(~moving):
+        moving[plant] = len(plant) < _SHORTEST_PLANT_TICKS
+    first, last = _SETTLED_TICKS, len(sole) - _SETTLED_TICKS
+    swings: list[range] = []
+    for run in _runs(moving):
+        step, lift = length(sole[run[-1], :2] - sole[run[0], :2]), sole[run, 2].max()
+        if step > _LEAST_STEP_M or lift > _LEAST_LIFT_M:
+            grow = max(1, (_SHORTEST_SWING_TICKS - len(run)) // 2)
+            start = max(run.start - grow, swings[-1].stop if swings else first)
+            swings.append(range(start, min(run.stop + grow, last)))
+    return [swing for swing in swings if len(swing) > 2]
+
+
+def _runs(mask: Mask) -> list[range]:
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return [range(start, stop) for start, stop in edges.reshape(-1, 2)]
+
+
+def _path(captured: Floats, swings: list[range], spots: list[Floats]) -> Floats:
+    path = np.tile(spots[0], (len(captured), 1))
+    for swing, leaves, lands in zip(swings, spots, spots[1:], strict=False):
+        progress = np.linspace(0, 1, len(swing))
+        share = smoothstep(progress)[:, None]
+        arc = (
+            captured[swing]
+            + (1 - share) * (leaves - captured[swing[0]])
+            + share * (lands - captured[swing[-1]])
+        )
+        arc[:, 2] = np.maximum(arc[:, 2], _CLEARANCE_M * np.sin(np.pi * progress))
+        path[swing], path[swing.stop :] = arc, lands
+    return path

@@ -1,0 +1,97 @@
+"""Puts a stretch of capture into a technique's frame: his clock, his facing and his side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nakmuay.arrays import Floats
+from nakmuay.body.scene import TICK_SECONDS
+from nakmuay.geometry import smoothstep, yawed
+from nakmuay.motion.mocap.sampling import Landmarks, Smoothed, middle
+from nakmuay.motion.mocap.strikes import Found
+
+# A kick needs longer, to get his weight from our stance on to one foot.
+_LEAD_IN_SECONDS = {True: 0.4, False: 0.24}
+_LEAD_OUT_SECONDS = {True: 0.5, False: 0.36}
+_EASING_SECONDS = 0.05
+_BLEND_OVERLAP_SECONDS = 0.1
+_SOUTHPAW_LEAD_M = 0.1
+
+
+@dataclass(frozen=True)
+class Framing:
+    start: float
+    end: float
+    """On the file's clock."""
+    lead_in: float
+    seconds: float
+    """Of the whole technique."""
+    origin: Floats
+    facing_deg: float
+    """The way he strikes, anticlockwise from +x once z is up."""
+    left_leads_m: float
+    mirrored: bool
+
+    @staticmethod
+    def around(
+        motion: Smoothed,
+        found: Found,
+        start: float,
+        end: float,
+        facing_deg: float | None,
+        mirror: bool | None,
+    ) -> "Framing":
+        ends = motion.at(np.array([start, found.furthest]))
+        origin = middle(ends, "ankle")[0] * [1, 1, 0]
+        if facing_deg is None:
+            forward, left, _ = ends[found.landmark][1] - origin
+            facing_deg = float(np.degrees(np.arctan2(left, forward)))
+        spacing = ends["left_ankle"][0] - ends["right_ankle"][0]
+        left_leads_m = float(yawed(spacing, np.array(-np.radians(facing_deg)))[0])
+        lead_in = _LEAD_IN_SECONDS[found.by_leg]
+        ticks = round((lead_in + end - start + _LEAD_OUT_SECONDS[found.by_leg]) / TICK_SECONDS)
+        mirrored = left_leads_m < -_SOUTHPAW_LEAD_M if mirror is None else mirror
+        return Framing(
+            start, end, lead_in, round(ticks * TICK_SECONDS, 2), origin, facing_deg, left_leads_m, mirrored
+        )
+
+    @property
+    def times(self) -> Floats:
+        """One a tick, from the press."""
+        return np.arange(round(self.seconds / TICK_SECONDS) + 1) * TICK_SECONDS
+
+    @property
+    def file_times(self) -> Floats:
+        """The moment of the capture that each tick shows. It eases to a stop at each end of the window."""
+
+        def ramp(seconds: Floats) -> Floats:
+            easing = np.clip(seconds + _EASING_SECONDS, 0, 2 * _EASING_SECONDS)
+            return easing**2 / (4 * _EASING_SECONDS) + np.maximum(seconds - _EASING_SECONDS, 0)
+
+        elapsed = self.times - self.lead_in
+        return self.start + ramp(elapsed) - ramp(elapsed - (self.end - self.start))
+
+    def technique_time(self, file_time: float) -> float:
+        return file_time - self.start + self.lead_in
+
+    @property
+    def capture_share(self) -> Floats:
+        """For each tick, from 0 in our stance to 1 in the capture."""
+        leaves = self.technique_time(self.end) - _BLEND_OVERLAP_SECONDS
+        rising = smoothstep(self.times / (self.lead_in + _BLEND_OVERLAP_SECONDS))
+        return rising * smoothstep((self.seconds - self.times) / (self.seconds - leaves))
+
+    def place(self, points: Floats) -> Floats:
+        """The capture's points (..., 3) in this frame."""
+        turned = yawed(points - self.origin, np.array(-np.radians(self.facing_deg)))
+        return turned * [1, -1 if self.mirrored else 1, 1]
+
+    def sided(self, name: str) -> str:
+        """What the capture's `left` or `left_knee` is to him."""
+        side, *rest = name.split("_")
+        return "_".join(
+            [{"left": "right", "right": "left"}.get(side, side) if self.mirrored else side, *rest]
+        )
+
+    def landmarks(self, motion: Smoothed) -> Landmarks:
+        return {self.sided(name): self.place(path) for name, path in motion.at(self.file_times).items()}

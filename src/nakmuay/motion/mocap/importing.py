@@ -1,0 +1,133 @@
+"""From a stretch of capture to a technique, and the text of its file."""
+
+import dataclasses
+import json
+from dataclasses import dataclass
+
+import numpy as np
+import tomli_w
+
+from nakmuay import schema
+from nakmuay.arrays import Floats
+from nakmuay.errors import InputError, require_number
+from nakmuay.motion.feasibility import first_touch_m
+from nakmuay.motion.mocap.capture import Capture
+from nakmuay.motion.mocap.channels import channels_of
+from nakmuay.motion.mocap.framing import Framing
+from nakmuay.motion.mocap.keyframes import keys_of
+from nakmuay.motion.mocap.retarget import leg_scale, retarget
+from nakmuay.motion.mocap.sampling import Smoothed
+from nakmuay.motion.mocap.strikes import Found, main_strike
+from nakmuay.motion.mocap.targeting import HIT_SPEED_M_S, strike_along, striking_site
+from nakmuay.motion.solve import Solution, site_path, solve
+from nakmuay.motion.technique import Technique, require_button_name
+
+_WINDOW_SECONDS = (0.2, 8)
+_FAMILIES = {"fist": "punch", "elbow": "elbow", "knee": "knee", "foot": "kick"}
+_BAG_TOUCH_M = 0.075
+_SPIN_DEG = 150
+
+
+@dataclass(frozen=True)
+class Imported:
+    solution: Solution
+    found: Found
+    framing: Framing
+    scale: float
+    """Our leg's length over the capture's."""
+    warnings: tuple[str, ...]
+
+    @property
+    def technique(self) -> Technique:
+        return self.solution.technique
+
+
+def import_technique(
+    capture: Capture,
+    name: str,
+    start: float | None = None,
+    end: float | None = None,
+    facing_deg: float | None = None,
+    mirror: bool | None = None,
+) -> Imported:
+    """The strike between two times on the file's clock. What is left as None is inferred."""
+    require_button_name(name)
+    motion = Smoothed(capture)
+    start, end = _window(capture, start, end)
+    if facing_deg is not None:
+        require_number("--facing, in degrees,", facing_deg, -360, 360)
+    if (found := main_strike(motion, start, end)) is None:
+        raise InputError(
+            f"No limb strikes between {start:g} and {end:g} s. Leave out --start and --end to list the strikes."
+        )
+    framing = Framing.around(motion, found, start, end, facing_deg, mirror)
+    landmarks, furthest = framing.landmarks(motion), framing.technique_time(found.furthest)
+    poses = retarget(landmarks)
+    striker = striking_site(poses, framing.sided(found.side), found.part, furthest)
+    tracks, travel = channels_of(poses, framing.capture_share, striker)
+    travel = np.round(travel, 4)
+    unaimed = Technique(
+        name,
+        _FAMILIES[found.part],
+        framing.seconds,
+        keys_of(tracks, framing.times, travel, furthest),
+        description="Retargeted from motion capture.",
+        travel=(float(travel[0]), float(travel[1])),
+    )
+    strike = strike_along(site_path(solve(unaimed).keyframed, striker), striker, furthest)
+    solution = _with_best_prop(solve(dataclasses.replace(unaimed, strike=strike)))
+
+    warnings = []
+    if strike.speed < HIT_SPEED_M_S:
+        warnings.append(f"It peaks at only {strike.peak_speed:g} m/s, so a hit needs {strike.speed:g}.")
+    if _turns_round(tracks["pelvis"][:, 0], framing):
+        warnings.append("The capture ends facing another way, so he turns back to where he began.")
+    return Imported(solution, found, framing, leg_scale(landmarks), tuple(warnings))
+
+
+def _window(capture: Capture, start: float | None, end: float | None) -> tuple[float, float]:
+    first, last = float(capture.times[0]), float(capture.times[-1])
+    start = require_number("--start", first if start is None else start)
+    end = require_number("--end", last if end is None else end)
+    # A file's length is often quoted as frames over rate, which is one frame past its last moment.
+    if min(start, end) < 0 or max(start, end) > last + 1 / capture.fps + 0.005:
+        raise InputError(
+            f"The window from {start:g} to {end:g} s is outside the file, which lasts {last:.2f} s."
+        )
+    start, end = max(start, first), min(end, last)
+    require_number("The window from --start to --end, in seconds,", round(end - start, 6), *_WINDOW_SECONDS)
+    return start, end
+
+
+def _with_best_prop(solution: Solution) -> Solution:
+    """The bag, unless the limb would meet it far from the target, as a rising one does."""
+    strike = solution.technique.strike
+    assert strike is not None
+    on_ball = dataclasses.replace(strike, prop="ball")
+    if first_touch_m(solution, strike) <= max(_BAG_TOUCH_M, first_touch_m(solution, on_ball)):
+        return solution
+    return dataclasses.replace(solution, technique=dataclasses.replace(solution.technique, strike=on_ball))
+
+
+def _turns_round(pelvis_yaw_deg: Floats, framing: Framing) -> bool:
+    return bool(
+        abs(np.interp(framing.technique_time(framing.end), framing.times, pelvis_yaw_deg)) > _SPIN_DEG
+    )
+
+
+def technique_toml(technique: Technique) -> str:
+    """Laid out like a file written by hand, with each list of numbers on one line."""
+    table = schema.plain(technique)
+    keys, strike, forms = table.pop("key"), table.pop("strike", None), table.pop("form")
+
+    def lines(values: dict[str, object]) -> str:
+        # Finite numbers, and lists of them, are spelt alike in JSON and TOML.
+        return "".join(
+            tomli_w.dumps({name: value}) if isinstance(value, str) else f"{name} = {json.dumps(value)}\n"
+            for name, value in values.items()
+        )
+
+    sections = [lines({"format": table.pop("format"), **table})]
+    sections += [f"[strike]\n{lines(strike)}"] if strike else []
+    sections += [f"[[form]]\n{lines(form)}" for form in forms]
+    return "\n".join(sections + [f"[[key]]\n{lines(key)}" for key in keys])

@@ -1,0 +1,66 @@
+"""Chooses an imported strike's target: the last point on the way out where the limb is still fast."""
+
+import dataclasses
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from nakmuay.arrays import Floats
+from nakmuay.body.scene import TICK_SECONDS
+from nakmuay.errors import InputError
+from nakmuay.geometry import length
+from nakmuay.motion.solve import site_path
+from nakmuay.motion.technique import Strike
+
+HIT_SPEED_M_S = 3.5
+_WAY_OUT_SECONDS = 0.5
+_SHORT_OF_FULL_M = 0.12
+# The simulated limb is a little slower than its reference, and must still pass at the hit speed.
+_SPEED_MARGIN, _KEPT_OF_PEAK = 1.35, (0.6, 0.93)
+_SLOW_HIT_SHARE = 0.7
+_HEIGHT_STEP_M = 0.06
+_THRUST_SHARE = 0.7
+
+
+def striking_site(poses: Floats, side: str, part: str, furthest: float) -> str:
+    """A foot that is pushed out along the shin strikes with the sole, and a swung one with the instep."""
+    if part != "foot":
+        return f"{side}_{part}"
+    foot, knee = (site_path(poses, f"{side}_{site}") for site in ("instep", "knee"))
+    frame = round(strike_along(foot, f"{side}_instep", furthest).time / TICK_SECONDS)
+    velocity, shin = np.gradient(foot, axis=0)[frame], (foot - knee)[frame]
+    return (
+        f"{side}_{'sole' if velocity @ shin > _THRUST_SHARE * length(velocity) * length(shin) else 'instep'}"
+    )
+
+
+def strike_along(path: Floats, striker: str, furthest: float) -> Strike:
+    """For a site that follows `path` (ticks, 3), and is furthest out at the time `furthest`."""
+    curve = CubicSpline(np.arange(len(path)) * TICK_SECONDS, path)
+    times = np.arange(max(0.08, furthest - _WAY_OUT_SECONDS), furthest, 0.001)
+    velocity = (curve(times + TICK_SECONDS / 2) - curve(times - TICK_SECONDS / 2)) / TICK_SECONDS
+    speed, points = length(velocity), curve(times)
+    peak = float(speed.max())
+    slow = peak < HIT_SPEED_M_S
+    wanted = (
+        0.85 * peak if slow else np.clip(_SPEED_MARGIN * HIT_SPEED_M_S, *np.multiply(_KEPT_OF_PEAK, peak))
+    )
+    fast = np.flatnonzero(speed >= wanted)
+    short = fast[length(points[fast] - points[-1]) >= _SHORT_OF_FULL_M]
+    at = short[-1] if short.size else fast[0]
+
+    forward, left, height = np.round(points[at], 3).tolist()
+    if height < 2 * _HEIGHT_STEP_M:
+        raise InputError(f"The {striker} strikes at the level of the floor. Check --floor and --up.")
+    approach = velocity[at] / speed[at]
+    approach[0] = approach[0] if length(approach[:2]) > 0.05 else 0.05
+    strike = Strike(
+        striker,
+        time=round(float(times[at]), 3),
+        target=(forward, left),
+        heights=(round(height - _HEIGHT_STEP_M, 3), height, round(height + _HEIGHT_STEP_M, 3)),
+        radius=0.05 if striker.endswith("fist") else 0.1,
+        speed=round(_SLOW_HIT_SHARE * peak, 2) if slow else HIT_SPEED_M_S,
+        peak_speed=round(peak, 2),
+    )
+    return dataclasses.replace(strike, approach=tuple(np.round(approach, 2).tolist()))
