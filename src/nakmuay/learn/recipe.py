@@ -12,6 +12,7 @@ from nakmuay import schema
 from nakmuay.body.skeleton import Region
 from nakmuay.errors import InputError, require_count, require_number
 from nakmuay.learn.drive_config import DriveConfig, TutorConfig
+from nakmuay.physics.engines import Engine
 from nakmuay.task.config import TaskConfig
 
 FORMAT = 1
@@ -87,6 +88,8 @@ class Recipe:
     set_by_flags: tuple[str, ...] = ()
     """Filled in by `train`: the fields that flags changed, which --resume then keeps."""
     format: int = FORMAT
+    physics: Engine = "cpu"
+    """MuJoCo on the CPU, or MuJoCo Warp."""
 
     def __post_init__(self) -> None:
         schema.check_format("recipe", self.format, FORMAT)

@@ -21,7 +21,9 @@ from nakmuay.task.rewards import WEIGHTS
 class Trainer:
     def __init__(self, recipe: Recipe, start: Policy, threads: int = 0) -> None:
         self.recipe, self._start = recipe, start
-        self.environment = Environment(start, recipe.task, recipe.ppo.worlds, recipe.seed, threads)
+        self.environment = Environment(
+            start, recipe.task, recipe.ppo.worlds, recipe.seed, threads, recipe.physics
+        )
         self.curriculum = Curriculum.from_nothing() if recipe.curriculum else Curriculum()
         self.tutor = Tutor(recipe.tutor, start, self.environment) if recipe.tutor.policy else None
         self.learner = ppo.Learner.starting_from(start, recipe.ppo)

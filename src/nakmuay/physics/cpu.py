@@ -41,6 +41,9 @@ class CpuWorlds(Worlds):
     def diverged(self) -> Mask:
         return self.batch.warning[:, DIVERGENCE_WARNINGS, 1].any(axis=1)
 
+    def saved_state(self) -> Floats:
+        return self.batch.state
+
     def set_cube_mass(self, ids: Ints, kg: Floats) -> None:
         cube = self.model.body("cube").id
         self.batch.expand("body_mass")[ids, cube] = kg

@@ -59,6 +59,10 @@ class Worlds(ABC):
     @abstractmethod
     def set_cube_mass(self, ids: Ints, kg: Floats) -> None: ...
 
+    def saved_state(self) -> Floats:
+        """What a checkpoint holds (count, numbers). It is live: write to it, then call `forward`."""
+        raise NotImplementedError(f"{type(self).__name__} is not for training.")
+
     def sensor_columns(self, name: str) -> slice:
         sensor = self.model.sensor(name)
         return slice(int(sensor.adr[0]), int(sensor.adr[0] + sensor.dim[0]))

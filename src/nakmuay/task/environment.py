@@ -11,7 +11,7 @@ from nakmuay.control.controller import Controller
 from nakmuay.errors import InputError
 from nakmuay.geometry import length, yawed
 from nakmuay.motion.clip import HEAD, SOLES
-from nakmuay.physics.cpu import CpuWorlds
+from nakmuay.physics.engines import Engine, make_worlds
 from nakmuay.policy.policy import Policy
 from nakmuay.task.coach import Coach
 from nakmuay.task.config import TaskConfig
@@ -53,11 +53,19 @@ class Tick:
 
 
 class Environment:
-    def __init__(self, policy: Policy, config: TaskConfig, count: int, seed: int, threads: int = 0) -> None:
+    def __init__(
+        self,
+        policy: Policy,
+        config: TaskConfig,
+        count: int,
+        seed: int,
+        threads: int = 0,
+        physics: Engine = "cpu",
+    ) -> None:
         if config.technique_share and not policy.buttons:
             raise InputError("task.technique_share is above 0, but the recipe lists no techniques.")
         scene = config.scene(policy.body, policy.drive.strengths)
-        self.worlds = CpuWorlds(scene.compile(), count, threads)
+        self.worlds = make_worlds(physics, scene.compile(), count, threads)
         self.controller = Controller(policy, self.worlds)
         self.config = config
         self.draw_from(np.random.default_rng(seed))
@@ -154,7 +162,11 @@ class Environment:
         named = {
             f"{part}.{name}": value for part, owner in parts.items() for name, value in vars(owner).items()
         }
-        named |= {"physics": self.worlds.batch.state, "foot_load_n": self.worlds.foot_load_n, "age": self.age}
+        named |= {
+            "physics": self.worlds.saved_state(),
+            "foot_load_n": self.worlds.foot_load_n,
+            "age": self.age,
+        }
         return {name: value for name, value in named.items() if isinstance(value, np.ndarray)}
 
     def restored(self) -> None:
