@@ -142,7 +142,8 @@ def _report(
         "feasibility": describe(imported.solution),
         "warnings": imported.warnings,
     }
-    leading = f"the {'left' if framing.left_leads_m > 0 else 'right'} foot leads by {abs(framing.left_leads_m):.2f} m"
+    lead = "left" if framing.left_leads_m > 0 else "right"
+    leading = f"the {lead} foot leads by {abs(framing.left_leads_m):.2f} m"
     return facts, [
         f"Facing: {framing.facing_deg:.0f} degrees ({'inferred' if facing is None else 'given'}; --facing)",
         f"Mirrored: {'yes' if framing.mirrored else 'no'} "

@@ -58,7 +58,7 @@ def import_technique(
         require_number("--facing, in degrees,", facing_deg, -360, 360)
     if (found := main_strike(motion, start, end)) is None:
         raise InputError(
-            f"No limb strikes between {start:g} and {end:g} s. Leave out --start and --end to list the strikes."
+            f"No limb strikes between {start:g} and {end:g} s. Leave both out to list the strikes."
         )
     framing = Framing.around(motion, found, start, end, facing_deg, mirror)
     landmarks, furthest = framing.landmarks(motion), framing.technique_time(found.furthest)

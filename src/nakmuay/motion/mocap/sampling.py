@@ -22,7 +22,7 @@ class Smoothed:
         first, last = capture.times[0], capture.times[-1]
         if capture.fps < _SLOWEST_FPS or last - first < _SHORTEST_SECONDS:
             raise InputError(
-                f"A strike needs at least {_SHORTEST_SECONDS} s at {_SLOWEST_FPS} frames a second, and this is "
+                f"A strike needs at least {_SHORTEST_SECONDS} s at {_SLOWEST_FPS} frames a second; this is "
                 f"{last - first:.3g} s at {capture.fps:.3g}. If the file's frame time is wrong, give --fps."
             )
         self.times = np.arange(first, last + 1e-9, 1 / RATE_HZ)
