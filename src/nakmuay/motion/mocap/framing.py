@@ -40,9 +40,10 @@ class Framing:
         end: float,
         facing_deg: float | None,
         mirror: bool | None,
+        floor_m: float,
     ) -> "Framing":
         ends = motion.at(np.array([start, found.furthest]))
-        origin = middle(ends, "ankle")[0] * [1, 1, 0]
+        origin = np.append(middle(ends, "ankle")[0, :2], floor_m)
         if facing_deg is None:
             forward, left, _ = ends[found.landmark][1] - origin
             facing_deg = float(np.degrees(np.arctan2(left, forward)))

@@ -15,6 +15,7 @@ from nakmuay.motion.mocap.capture import Capture
 from nakmuay.motion.mocap.channels import channels_of
 from nakmuay.motion.mocap.framing import Framing
 from nakmuay.motion.mocap.keyframes import keys_of
+from nakmuay.motion.mocap.placing import floor_height
 from nakmuay.motion.mocap.retarget import leg_scale, retarget
 from nakmuay.motion.mocap.sampling import Smoothed
 from nakmuay.motion.mocap.strikes import Found, main_strike
@@ -26,6 +27,7 @@ _WINDOW_SECONDS = (0.2, 8)
 _FAMILIES = {"fist": "punch", "elbow": "elbow", "knee": "knee", "foot": "kick"}
 _BAG_TOUCH_M = 0.075
 _SPIN_DEG = 150
+_FLOOR_SEARCH_SECONDS, _MOST_DRIFT_M = 0.5, 0.1
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def import_technique(
         raise InputError(
             f"No limb strikes between {start:g} and {end:g} s. Leave both out to list the strikes."
         )
-    framing = Framing.around(motion, found, start, end, facing_deg, mirror)
+    framing = Framing.around(motion, found, start, end, facing_deg, mirror, _floor_drift(capture, start, end))
     landmarks, furthest = framing.landmarks(motion), framing.technique_time(found.furthest)
     poses = retarget(landmarks)
     striker = striking_site(poses, framing.sided(found.side), found.part, furthest)
@@ -97,6 +99,15 @@ def _window(capture: Capture, start: float | None, end: float | None) -> tuple[f
     start, end = max(start, first), min(end, last)
     require_number("The window from --start to --end, in seconds,", round(end - start, 6), *_WINDOW_SECONDS)
     return start, end
+
+
+def _floor_drift(capture: Capture, start: float, end: float) -> float:
+    """Over a long take the feet may sink or float, so an inferred floor is found again around the window."""
+    if capture.overrides.floor is not None:
+        return 0.0
+    near = (capture.times > start - _FLOOR_SEARCH_SECONDS) & (capture.times < end + _FLOOR_SEARCH_SECONDS)
+    landmarks = {name: path[near] for name, path in capture.landmarks.items()}
+    return float(np.clip(floor_height(landmarks, capture.leg_m, capture.fps), -_MOST_DRIFT_M, _MOST_DRIFT_M))
 
 
 def _with_best_prop(solution: Solution) -> Solution:
