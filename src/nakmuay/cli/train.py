@@ -84,4 +84,8 @@ def _with_whole_paths(recipe: Recipe) -> Recipe:
 
 def _parse(recipe: Recipe, flags: list[str]) -> Train:
     defaults = Train(tyro.MISSING, recipe)
-    return tyro.cli(Train, args=flags, default=defaults, prog="nakmuay train RECIPE")
+    command = tyro.cli(Train, args=flags, default=defaults, prog="nakmuay train RECIPE")
+    if command.recipe.physics != recipe.physics:
+        # The physics has a say in the number of worlds, and a flag has the last word.
+        return _parse(recipe.on(command.recipe.physics), flags)
+    return command

@@ -17,6 +17,8 @@ from nakmuay.task.config import TaskConfig
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "assets" / "recipes"
+WARP_WORLDS = 1024
+"""The fewest that Warp gets, unless asked for fewer: a GPU's step costs much the same until it is full."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class Recipe:
     """Filled in by `train`: the fields that flags changed, which --resume then keeps."""
     format: int = FORMAT
     physics: Engine = "cpu"
-    """MuJoCo on the CPU, or MuJoCo Warp."""
+    """MuJoCo on the CPU, or MuJoCo Warp, which gets 1,024 worlds or more unless ppo.worlds is set too."""
 
     def __post_init__(self) -> None:
         schema.check_format("recipe", self.format, FORMAT)
@@ -103,6 +105,11 @@ class Recipe:
             require_count("schedule_steps", self.schedule_steps, 1)
         for width in self.hidden:
             require_count("hidden", width, 1, 4096)
+
+    def on(self, physics: Engine) -> "Recipe":
+        """The same recipe on `physics`, with enough worlds for it."""
+        worlds = max(self.ppo.worlds, WARP_WORLDS) if physics == "warp" else self.ppo.worlds
+        return dataclasses.replace(self, physics=physics, ppo=dataclasses.replace(self.ppo, worlds=worlds))
 
     def schedule(self, first_and_last: tuple[float, float], steps: int) -> float:
         first, last = first_and_last
@@ -123,6 +130,8 @@ def shipped_names() -> list[str]:
 def load_recipe(name_or_path: str | Path) -> Recipe:
     """Read a shipped recipe by name, or any recipe file. Paths inside a file are relative to the file."""
     recipe, path = schema.load(Recipe, "recipe", name_or_path, SHIPPED, FORMAT)
+    if recipe.physics == "warp" and "worlds" not in schema.read_toml(path).get("ppo", {}):
+        recipe = recipe.on("warp")
 
     def beside_file(name: str, *inside: str) -> str:
         neighbour = path.parent / name

@@ -1,7 +1,8 @@
-"""How a run shares the machine: the cores that it takes, and the signals that stop it."""
+"""How a run shares the machine: the cores and the GPU that it takes, and the signals that stop it."""
 
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,14 +17,28 @@ def usable_cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
-def limit_threads(threads: int) -> int:
-    """Call before JAX first computes, since it sizes its pool once. 0 means every core. Returns the count."""
+def limit_threads(threads: int, gpu: bool = False) -> int:
+    """Call before JAX first computes, since it sizes its pool once. 0 means every core. Returns the count.
+
+    JAX stays on the CPU, where a seed repeats exactly, unless `gpu` lets it take one that it finds.
+    """
     threads = require_count("threads", threads, 0, 1024) or usable_cores()
     os.environ["PJRT_NPROC"] = str(threads)
-    os.environ.setdefault("JAX_PLATFORMS", "cpu")
+    if gpu:
+        # JAX would otherwise claim three quarters of the memory that it shares with Warp.
+        os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    else:
+        _keep_jax_on_the_cpu()
     # NumPy's products here are small, and its idle workers would spin on the cores that physics needs.
     threadpoolctl.threadpool_limits(1, "blas")
     return threads
+
+
+def _keep_jax_on_the_cpu() -> None:
+    os.environ.setdefault("JAX_PLATFORMS", "cpu")
+    # JAX reads that variable as it is imported, which may have happened already.
+    if (jax := sys.modules.get("jax")) and not jax.config.jax_platforms:
+        jax.config.update("jax_platforms", os.environ["JAX_PLATFORMS"])
 
 
 def stopping_step(total_steps: int, asked: int | None) -> int:

@@ -51,7 +51,7 @@ def train(
     `watch` is asked before every iteration whether to go on. The time that it takes is not counted.
     """
     last_step = stopping_step(recipe.total_steps, steps)
-    threads, folder = limit_threads(threads), RunFolder(out)
+    threads, folder = limit_threads(threads, gpu=recipe.physics == "warp"), RunFolder(out)
     # Built before the folder is touched, so that a mistake in the recipe costs nothing.
     trainer = None if resume else Trainer(recipe, starting_policy(recipe), threads)
     with folder.claimed(resume, overwrite), catching_stop_signals() as stop:
