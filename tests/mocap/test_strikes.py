@@ -99,3 +99,11 @@ def test_only_a_slow_capture_sets_its_own_hit_speed(peak, hit_speed):
     strike = strike_along(np.column_stack([reach, 0 * times, 1.4 + 0 * times]), "left_fist", 0.6)
     assert strike.speed == pytest.approx(hit_speed, abs=0.02)
     assert strike.target[0] <= reach.max() - 0.119
+
+
+def test_a_kick_that_lands_in_front_is_followed_by_a_closing_step():
+    captured = {"left": sole((0.2, 0.1)), "right": sole((-0.2, -0.1), 1.0, at=20)}
+    footing = plan_footing(captured, (captured["left"] + captured["right"]) / 2, range(60, 85))
+    assert footing.soles["right"][-1, 0] > guard()["left_foot"][0] + 0.4
+    assert (footing.soles["left"][:60] == guard()["left_foot"]).all()
+    assert footing.soles["left"][-1] - guard()["left_foot"] == pytest.approx([*footing.travel, 0])

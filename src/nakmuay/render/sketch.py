@@ -17,7 +17,7 @@ VIEWS = {"right": (-90, 8), "front": (-12, 8), "left": (90, 8), "above": (-90, 8
 _PIXELS_PER_M = 130
 _OVERSAMPLE = 2
 _CELL_M = (1.75, 2.05)
-_FURTHEST_SHOWN_M = 1.0
+_FURTHEST_SHOWN_M, _STILL_CAMERA_M = 1.0, 0.3
 _BACKGROUND, _INK, _GRID = (246, 244, 240), (40, 42, 50), (216, 212, 204)
 _TARGET, _TRAIL = (20, 150, 90), (235, 140, 20)
 
@@ -107,8 +107,9 @@ def _strip(
     width, height = (round(metres * _PIXELS_PER_M) for metres in _CELL_M)
     strip = Image.new("RGB", (width * len(places), height * len(views)))
     for column, (place, label) in enumerate(zip(places, labels, strict=True)):
-        # The camera follows him in whole metres' worth of travel only, so that small shifts stay visible.
-        centre = np.array([*np.round(place - places[0]) + places[0] + [0.3, 0], 0.92])
+        # The camera follows only a long way, so that small shifts stay visible.
+        unfollowed = np.clip(place - places[0], -_STILL_CAMERA_M, _STILL_CAMERA_M)
+        centre = np.array([*place - unfollowed + [0.3, 0], 0.92])
         for row, view in enumerate(views):
             cell = Image.new("RGB", (width * _OVERSAMPLE, height * _OVERSAMPLE), _BACKGROUND)
             draw, camera = ImageDraw.Draw(cell), _Camera.facing(view, centre)

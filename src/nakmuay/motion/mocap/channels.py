@@ -11,6 +11,7 @@ from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, SIDES
 from nakmuay.geometry import smoothstep
 from nakmuay.motion.ik import SIDED_HINGES, VERTEBRAE, kinematic_model
 from nakmuay.motion.mocap.footing import Footing, plan_footing
+from nakmuay.motion.mocap.framing import Framing
 from nakmuay.motion.solve import site_path
 from nakmuay.motion.tracks import Tracks, guard, guard_after
 
@@ -23,10 +24,12 @@ _HEEL_NOISE_DEG, _HIGHEST_HEEL_DEG, _PIVOTING_HEEL_DEG = 6, 40, 14
 _PUNCH_PRONATION_DEG = 50
 
 
-def channels_of(poses: Floats, capture_share: Floats, striker: str) -> tuple[Tracks, Floats]:
-    """The tracks that follow `poses` as far as `capture_share` says, and the ground (2,) that they cover."""
+def channels_of(poses: Floats, framing: Framing, striker: str) -> tuple[Tracks, Floats]:
+    """The tracks that follow `poses` between the framing's two blends, and the ground (2,) that they cover."""
     com, feet_deg = _measured(poses)
-    footing = plan_footing({side: site_path(poses, f"{side}_sole") for side in SIDES}, com)
+    footing = plan_footing(
+        {side: site_path(poses, f"{side}_sole") for side in SIDES}, com, framing.closing_step
+    )
     degrees = dict(zip(HINGE_NAMES, np.degrees(poses[:, HINGE_ANGLES]).T, strict=True))
     spine = [sum(degrees[f"{name}_{axis}"] for name in VERTEBRAE) for axis in ("twist", "lean", "side")]
     tracks = {
@@ -48,8 +51,8 @@ def channels_of(poses: Floats, capture_share: Floats, striker: str) -> tuple[Tra
                 straight
             )
 
-    share, ended = capture_share[:, None], guard_after(footing.travel)
-    late = (np.arange(len(poses)) > capture_share.argmax())[:, None]
+    share, ended = framing.capture_share[:, None], guard_after(footing.travel)
+    late = (np.arange(len(poses)) > share.argmax())[:, None]
     tracks = {
         name: share * track + (1 - share) * np.where(late, ended[name], guard()[name])
         for name, track in tracks.items()

@@ -16,6 +16,8 @@ _DOWN_HEIGHT_M, _DOWN_SPEED_M_S = 0.09, 0.6
 _LEAST_STEP_M, _LEAST_LIFT_M = 0.18, 0.15
 _SHORTEST_PLANT_TICKS, _SHORTEST_SWING_TICKS = 5, 12
 _CLEARANCE_M = 0.06
+# From any wider, he could not get his weight on to the front foot for the closing step.
+_WIDEST_LANDING_M = 0.5
 # He has both feet down for this long at each end, whatever the window cuts through.
 _SETTLED_TICKS = 12
 _WEIGHT_SHIFT_TICKS = 5
@@ -33,21 +35,37 @@ class Footing:
     """From the stance that he starts in to the one that he ends in (2,)."""
 
 
-def plan_footing(captured: dict[str, Floats], com: Floats) -> Footing:
+def plan_footing(captured: dict[str, Floats], com: Floats, closing_step: range | None = None) -> Footing:
     """From each side's sole (frames, 3) and the centre of mass, as retargeted."""
-    swings = {side: _swings(captured[side]) for side in SIDES}
+    last = closing_step.start - _SHORTEST_PLANT_TICKS if closing_step else len(com) - _SETTLED_TICKS
+    swings = {side: _swings(captured[side], last) for side in SIDES}
     homes = {side: guard()[f"{side}_foot"] for side in SIDES}
     spots = {side: [homes[side]] for side in SIDES}
     for side in SIDES:
         for swing in swings[side]:
             step = (captured[side][swing[-1]] - captured[side][swing[0]]) * [1, 1, 0]
             spots[side].append(spots[side][-1] + step)
-    # The foot that lands last comes down wherever makes our stance again.
     settled, landing = sorted(SIDES, key=lambda side: swings[side][-1].stop if swings[side] else 0)
-    travel = spots[settled][-1] - homes[settled]
+    if closing_step and swings[landing]:
+        stride = (captured[landing][-1] - captured[settled][-1]) * [1, 1, 0]
+        spots[landing][-1] = spots[settled][-1] + stride / max(1, length(stride) / _WIDEST_LANDING_M)
+    anchor = landing if closing_step else settled
+    travel = spots[anchor][-1] - homes[anchor]
+    # The foot that lands last comes down wherever makes our stance again.
     spots[landing][-1] = homes[landing] + travel
-
     soles = {side: _path(captured[side], swings[side], spots[side]) for side in SIDES}
+    shift = _body_shift(captured, soles, swings, com)
+    if closing_step:
+        swings[settled].append(closing_step)
+        spots[settled].append(homes[settled] + travel)
+        soles[settled] = _path(captured[settled], swings[settled], spots[settled])
+    return Footing(soles, swings, shift, travel[:2])
+
+
+def _body_shift(
+    captured: dict[str, Floats], soles: dict[str, Floats], swings: dict[str, list[range]], com: Floats
+) -> Floats:
+    """The mean of how far each foot was moved, weighted by its share of his weight."""
     weights, shifts = [], []
     for side in SIDES:
         down = np.ones(len(com))
@@ -57,21 +75,20 @@ def plan_footing(captured: dict[str, Floats], com: Floats) -> Footing:
         weights.append(support / (length(captured[side][:, :2] - com[:, :2]) + 0.02))
         shifts.append((soles[side] - captured[side])[:, :2])
     shift = (np.array(weights)[..., None] * shifts).sum(axis=0) / np.sum(weights, axis=0)[:, None]
-    return Footing(soles, swings, gaussian_filter1d(shift, 3, axis=0, mode="nearest"), travel[:2])
+    return gaussian_filter1d(shift, 3, axis=0, mode="nearest")
 
 
-def _swings(sole: Floats) -> list[range]:
+def _swings(sole: Floats, last: int) -> list[range]:
     speed = length(np.gradient(sole, TICK_SECONDS, axis=0))
     moving = (sole[:, 2] > _DOWN_HEIGHT_M) | (speed > _DOWN_SPEED_M_S)
     for plant in _runs(~moving):
         moving[plant] = len(plant) < _SHORTEST_PLANT_TICKS
-    first, last = _SETTLED_TICKS, len(sole) - _SETTLED_TICKS
     swings: list[range] = []
     for run in _runs(moving):
         step, lift = length(sole[run[-1], :2] - sole[run[0], :2]), sole[run, 2].max()
         if step > _LEAST_STEP_M or lift > _LEAST_LIFT_M:
             grow = max(1, (_SHORTEST_SWING_TICKS - len(run)) // 2)
-            start = max(run.start - grow, swings[-1].stop if swings else first)
+            start = max(run.start - grow, swings[-1].stop if swings else _SETTLED_TICKS)
             swings.append(range(start, min(run.stop + grow, last)))
     return [swing for swing in swings if len(swing) > 2]
 

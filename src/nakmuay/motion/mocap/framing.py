@@ -6,16 +6,19 @@ import numpy as np
 
 from nakmuay.arrays import Floats
 from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.geometry import smoothstep, yawed
+from nakmuay.geometry import length, smoothstep, yawed
 from nakmuay.motion.mocap.sampling import Landmarks, Smoothed, middle
 from nakmuay.motion.mocap.strikes import Found
 
 # A kick needs longer, to get his weight from our stance on to one foot.
 _LEAD_IN_SECONDS = {True: 0.4, False: 0.24}
 _LEAD_OUT_SECONDS = {True: 0.5, False: 0.36}
-_EASING_SECONDS = 0.05
+_EASING_SECONDS = 0.09
 _BLEND_OVERLAP_SECONDS = 0.1
 _SOUTHPAW_LEAD_M = 0.1
+# A kick that lands this far from where it left, measured from the other foot, needs a step to end in the stance.
+_NEW_STANCE_M, _LANDED_M = 0.7, 0.3
+_CLOSING_STEP_SECONDS = (0.3, 0.8)
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Framing:
     """The way he strikes, anticlockwise from +x once z is up."""
     left_leads_m: float
     mirrored: bool
+    closing_step: range | None
+    """The ticks of a last step that makes our stance again, where the capture ends in quite another."""
 
     @staticmethod
     def around(
@@ -42,18 +47,32 @@ class Framing:
         mirror: bool | None,
         floor_m: float,
     ) -> "Framing":
-        ends = motion.at(np.array([start, found.furthest]))
+        ends = motion.at(np.array([start, found.furthest, end]))
         origin = np.append(middle(ends, "ankle")[0, :2], floor_m)
         if facing_deg is None:
             forward, left, _ = ends[found.landmark][1] - origin
             facing_deg = float(np.degrees(np.arctan2(left, forward)))
-        spacing = ends["left_ankle"][0] - ends["right_ankle"][0]
+        spacing, _, last_spacing = ends["left_ankle"] - ends["right_ankle"]
         left_leads_m = float(yawed(spacing, np.array(-np.radians(facing_deg)))[0])
         lead_in = _LEAD_IN_SECONDS[found.by_leg]
-        ticks = round((lead_in + end - start + _LEAD_OUT_SECONDS[found.by_leg]) / TICK_SECONDS)
+        seconds, closing_step = lead_in + end - start, None
+        if length(last_spacing - spacing) > _NEW_STANCE_M and abs(last_spacing[2]) < _LANDED_M:
+            closing_step = range(
+                *(round((seconds + after) / TICK_SECONDS) for after in _CLOSING_STEP_SECONDS)
+            )
+            seconds += _CLOSING_STEP_SECONDS[1]
+        ticks = round((seconds + _LEAD_OUT_SECONDS[found.by_leg]) / TICK_SECONDS)
         mirrored = left_leads_m < -_SOUTHPAW_LEAD_M if mirror is None else mirror
         return Framing(
-            start, end, lead_in, round(ticks * TICK_SECONDS, 2), origin, facing_deg, left_leads_m, mirrored
+            start,
+            end,
+            lead_in,
+            round(ticks * TICK_SECONDS, 2),
+            origin,
+            facing_deg,
+            left_leads_m,
+            mirrored,
+            closing_step,
         )
 
     @property

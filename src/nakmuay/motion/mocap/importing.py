@@ -66,7 +66,7 @@ def import_technique(
     landmarks, furthest = framing.landmarks(motion), framing.technique_time(found.furthest)
     poses = retarget(landmarks)
     striker = striking_site(poses, framing.sided(found.side), found.part, furthest)
-    tracks, travel = channels_of(poses, framing.capture_share, striker)
+    tracks, travel = channels_of(poses, framing, striker)
     travel = np.round(travel, 4)
     unaimed = Technique(
         name,
