@@ -25,7 +25,7 @@ _PUNCH_PRONATION_DEG = 50
 
 
 def channels_of(poses: Floats, framing: Framing, striker: str) -> tuple[Tracks, Floats]:
-    """The tracks that follow `poses` between the framing's two blends, and the ground (2,) that they cover."""
+    """The tracks that follow `poses` between the two blends, and the ground (2,) that they cover."""
     com, feet_deg = _measured(poses)
     footing = plan_footing(
         {side: site_path(poses, f"{side}_sole") for side in SIDES}, com, framing.closing_step

@@ -16,7 +16,7 @@ _LEAD_OUT_SECONDS = {True: 0.5, False: 0.36}
 _EASING_SECONDS = 0.09
 _BLEND_OVERLAP_SECONDS = 0.1
 _SOUTHPAW_LEAD_M = 0.1
-# A kick that lands this far from where it left, measured from the other foot, needs a step to end in the stance.
+# A kick that lands this far from where it left needs one more step to end in the stance.
 _NEW_STANCE_M, _LANDED_M = 0.7, 0.3
 _CLOSING_STEP_SECONDS = (0.3, 0.8)
 
