@@ -15,6 +15,7 @@ COMMANDS = {
     "distill": ("distill", "Make one student from several teachers"),
     "retrain": ("retrain", "Make the student and his teachers again, from nothing"),
     "muscles": ("muscles", "Compare how the muscle bodies and their drives learn the stance"),
+    "benchmark": ("benchmark", "Time training on this machine, beside bare physics and Stable-Baselines3"),
     "evaluate": ("evaluate", "Measure a policy at 500 Hz"),
     "brain": ("brain", "Look inside a policy: neurons, joint effort and silencing"),
     "film": ("film", "Film the chrome fighter, as a GIF or an MP4"),
