@@ -86,8 +86,9 @@ def _in_the_way(folder: Path, before: Mapping[str, str], after: Mapping[str, str
 
 def _read_inventory(folder: Path) -> dict[str, str]:
     try:
-        return dict(json.loads((folder / INVENTORY).read_bytes())["sha256"])
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        listed = json.loads((folder / INVENTORY).read_bytes())["sha256"]
+        return {name: str(digest) for name, digest in listed.items()}
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
         return {}
 
 
