@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import itertools
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from nakmuay.arrays import Floats
 from nakmuay.body.scene import BODIES
 from nakmuay.body.skeleton import HINGES
 from nakmuay.errors import InputError, require_choice
-from nakmuay.files import write_atomically
+from nakmuay.files import write_together
 from nakmuay.motion.clip import FOOTWORK, GAITS, ROW_WIDTH, STANCE, Clip, ClipInfo
 from nakmuay.policy.drive import DriveSettings
 from nakmuay.policy.network import Network
@@ -27,9 +28,12 @@ from nakmuay.policy.settings import ControlSettings
 FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "assets" / "policies"
 MAX_BYTES = 200_000_000
+MAX_HEADER_BYTES = 4_000_000
+"""The student's header, with eighteen buttons, takes 26 kB."""
 
 _SUFFIX, _FULL_SUFFIX = ".safetensors", ".full.safetensors"
 _METADATA_KEY = "nakmuay"
+_PRECISIONS = ("F16", "F32", "F64")
 
 
 @dataclass(frozen=True)
@@ -73,21 +77,24 @@ def encode_policy(policy: Policy) -> bytes:
         FORMAT, policy.body, policy.blocks, policy.buttons, infos,
         policy.settings, policy.recipe, policy.seed, policy.steps, policy.drive,
     )  # fmt: skip
-    tensors = {"normaliser.mean": policy.mean, "normaliser.spread": policy.spread}
-    tensors |= {f"clip.{clip.info.name}": clip.rows for clip in policy.clips}
-    tensors = {name: np.ascontiguousarray(tensor, np.float32) for name, tensor in tensors.items()}
+    tensors = {name: np.ascontiguousarray(tensor, np.float32) for name, tensor in _tables(policy).items()}
     for name, network in (("actor", policy.actor), ("critic", policy.critic)):
         tensors |= _network_tensors(name, network, np.float16)
     return safetensors.numpy.save(tensors, {_METADATA_KEY: json.dumps(schema.plain(description))})
 
 
-def save_policy(policy: Policy, path: Path, full_precision: bool = False) -> None:
-    """Write the policy and, if asked, its unrounded actor beside it, for `evaluate` to compare."""
-    write_atomically(path, encode_policy(policy))
+def policy_files(policy: Policy, path: Path, full_precision: bool = False) -> dict[Path, bytes]:
+    """The policy's file and, if asked, its unrounded actor's beside it, for `evaluate` to compare."""
+    files = {path: encode_policy(policy)}
     if full_precision:
         tensors = _network_tensors("actor", policy.actor, np.float32)
         actor = safetensors.numpy.save(tensors, {_METADATA_KEY: json.dumps({"format": FORMAT})})
-        write_atomically(path.with_suffix(_FULL_SUFFIX), actor)
+        files[path.with_suffix(_FULL_SUFFIX)] = actor
+    return files
+
+
+def save_policy(policy: Policy, path: Path, full_precision: bool = False) -> None:
+    write_together(policy_files(policy, path, full_precision))
 
 
 def load_policy(policy: str | Path | None = None, body: str | None = None) -> Policy:
@@ -96,8 +103,15 @@ def load_policy(policy: str | Path | None = None, body: str | None = None) -> Po
         require_choice("body", body, BODIES)
     path = find_policy(policy, body or "servo")
     try:
-        loaded = _decode(*_read(path))
-    except (InputError, KeyError, json.JSONDecodeError) as error:
+        metadata, outlines = _read_header(path)
+        about = _describe(metadata)
+        # Everything but the numbers themselves is checked before one of them is read.
+        outline = _assemble(about, outlines)
+        networks = _layer_names("actor", outline.actor) + _layer_names("critic", outline.critic)
+        loaded = _assemble(about, _read_tensors(path, [*_tables(outline), *networks]))
+        if (loaded.spread <= 0).any():
+            raise InputError("its normaliser has a spread that is not positive")
+    except (ValueError, KeyError, RecursionError, OverflowError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise InputError(f"{path} is not a usable policy file: {cause}.") from error
     if body is not None and loaded.body != body:
@@ -112,7 +126,11 @@ def load_full_precision(path: Path) -> Policy | None:
         return None
     policy = load_policy(path)
     try:
-        actor = _network("actor", _read(beside)[1], len(policy.mean), policy.actions)
+        outline = _network("actor", _read_header(beside)[1], len(policy.mean), policy.actions)
+        if outline.hidden_sizes != policy.actor.hidden_sizes:
+            raise InputError("their sizes differ")
+        tensors = _read_tensors(beside, _layer_names("actor", outline))
+        actor = _network("actor", tensors, len(policy.mean), policy.actions)
         rounded = zip(actor.at_half_precision().layers, policy.actor.layers, strict=False)
         if not all(np.array_equal(mine[0], theirs[0]) for mine, theirs in rounded):
             raise InputError("they differ")
@@ -123,6 +141,15 @@ def load_full_precision(path: Path) -> Policy | None:
     return dataclasses.replace(policy, actor=actor)
 
 
+def _tables(policy: Policy) -> dict[str, Floats]:
+    normaliser = {"normaliser.mean": policy.mean, "normaliser.spread": policy.spread}
+    return normaliser | {f"clip.{clip.info.name}": clip.rows for clip in policy.clips}
+
+
+def _layer_names(name: str, network: Network) -> list[str]:
+    return [f"{name}.{index}.{part}" for index in range(len(network.layers)) for part in ("weights", "bias")]
+
+
 def _network_tensors(name: str, network: Network, precision: type) -> dict[str, Floats]:
     tensors = {}
     for index, (weights, bias) in enumerate(network.layers):
@@ -131,22 +158,40 @@ def _network_tensors(name: str, network: Network, precision: type) -> dict[str, 
     return tensors
 
 
-def _read(path: Path) -> tuple[dict[str, str], dict[str, Floats]]:
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     try:
-        if path.stat().st_size > MAX_BYTES:
+        if (size := path.stat().st_size) > MAX_BYTES:
             raise InputError(f"it is larger than {MAX_BYTES // 10**6} MB")
+        with path.open("rb") as file:
+            # A header that claims more than the whole file is refused by safetensors itself.
+            if MAX_HEADER_BYTES < int.from_bytes(file.read(8), "little") <= size:
+                raise InputError(f"its header is larger than {MAX_HEADER_BYTES // 10**6} MB")
         with safetensors.safe_open(path, framework="numpy") as file:
-            tensors = {name: file.get_tensor(name).astype(np.float32) for name in file.keys()}  # noqa: SIM118
-            metadata = file.metadata() or {}
-    except (safetensors.SafetensorError, OSError, TypeError) as error:
+            yield file
+    except (safetensors.SafetensorError, OSError) as error:
         raise InputError(f"it is cut off, damaged or not safetensors ({error})") from error
+
+
+def _read_header(path: Path) -> tuple[dict[str, str], dict[str, Floats]]:
+    """The metadata, and for each tensor of real numbers a stand-in that has its shape and takes no memory."""
+    with _opened(path) as file:
+        slices = {name: file.get_slice(name) for name in file.keys()}  # noqa: SIM118
+        shapes = {name: part.get_shape() for name, part in slices.items() if part.get_dtype() in _PRECISIONS}
+        metadata = file.metadata() or {}
+    return metadata, {name: np.broadcast_to(np.float32(0), shape) for name, shape in shapes.items()}
+
+
+def _read_tensors(path: Path, names: Iterable[str]) -> dict[str, Floats]:
+    with _opened(path) as file:
+        tensors = {name: file.get_tensor(name).astype(np.float32) for name in names}
     for name, tensor in tensors.items():
         if not np.isfinite(tensor).all():
             raise InputError(f"{name} holds a value that is not finite")
-    return metadata, tensors
+    return tensors
 
 
-def _decode(metadata: dict[str, str], tensors: dict[str, Floats]) -> Policy:
+def _describe(metadata: dict[str, str]) -> _Description:
     table = json.loads(metadata.get(_METADATA_KEY, "null"))
     if not isinstance(table, dict):
         raise InputError("it has no nakmuay description")
@@ -154,9 +199,13 @@ def _decode(metadata: dict[str, str], tensors: dict[str, Floats]) -> Policy:
     about = schema.build(_Description, table)
     if missing := vars(about.settings).keys() - table["settings"].keys():
         raise InputError(f"its settings lack {', '.join(sorted(missing))}")
+    return about
+
+
+def _assemble(about: _Description, tensors: dict[str, Floats]) -> Policy:
     inputs = sum(block.size for block in about.blocks)
     mean, spread = tensors["normaliser.mean"], tensors["normaliser.spread"]
-    if mean.shape != (inputs,) or spread.shape != (inputs,) or (spread <= 0).any():
+    if mean.shape != (inputs,) or spread.shape != (inputs,):
         raise InputError(f"its normaliser does not fit its {inputs} inputs")
     if [info.name for info in about.clips] != [STANCE, FOOTWORK, *about.buttons]:
         raise InputError("its clips do not match its buttons")
