@@ -22,12 +22,13 @@ from nakmuay.learn.networks import Params, descend, forward, predict
 from nakmuay.learn.recipe import FORMAT as RECIPE_FORMAT
 from nakmuay.learn.recipe import PpoConfig
 from nakmuay.learn.report import Reporter
-from nakmuay.learn.rollout import collect
+from nakmuay.learn.rollout import Rollout, collect
 from nakmuay.learn.run_folder import RunFolder
 from nakmuay.learn.runtime import catching_stop_signals, limit_threads, stopping_step
 from nakmuay.learn.train import CHECKPOINT_SECONDS, Summary
 from nakmuay.policy.file import load_policy, save_policy
 from nakmuay.policy.policy import Policy
+from nakmuay.task.black_box import Wreck
 from nakmuay.task.curriculum import Curriculum
 from nakmuay.task.environment import Environment
 
@@ -68,7 +69,10 @@ class Distiller:
         self._learner, self._recent = ppo.Learner.starting_from(student, _CRITIC), Curriculum()
         self._inputs = np.zeros((config.memory, len(student.mean)), np.float32)
         self._labels = np.zeros((config.memory, student.actions), np.float32)
+        self._remembered = 0
         self.steps = 0
+        self.wrecks: list[Wreck] = []
+        """From the last iteration."""
 
     @property
     def policy(self) -> Policy:
@@ -81,30 +85,44 @@ class Distiller:
         noise, rate = (first + (last - first) * done for first, last in (config.noise, config.rate))
         shape = (config.horizon, config.worlds, self._student.actions)
         draws = random.standard_normal(shape, np.float32) * np.float32(noise)
-        rollout = collect(self._environment, self._student, self._label_and_act, draws)
-        self._learner, critic = ppo.update(self._learner, rollout, _CRITIC, 0 * draws[0, 0], 0.0, random)
-
-        actor, state, loss = self._learner.actor, self._learner.actor_optimiser, 0.0
-        for rows in random.integers(0, min(self.steps, config.memory), (config.updates, config.batch)):
-            actor, state, loss = _imitate(actor, state, self._inputs[rows], self._labels[rows], rate)
-        self._learner = self._learner._replace(actor=actor, actor_optimiser=state)
+        rollout = self._gather(draws)
+        self.wrecks = rollout.wrecks
+        losses = dict.fromkeys(("imitation_loss", "critic_loss"), float("nan"))
+        if sound := rollout.sound():
+            losses = self._learn(sound, rate)
 
         falls = int(rollout.fell.sum())
         self._recent.update(rollout.fell.size, falls, falls + int(rollout.timed_out.sum()))
         figures = {"reward": float(rollout.rewards.mean()), "falls": self._recent.fall_share}
-        figures |= {"imitation_loss": float(loss), "critic_loss": critic["critic_loss"]}
+        figures |= losses | {"diverged": int(rollout.diverged.sum())}
         return figures | self._environment.coach.figures()
 
-    def _label_and_act(self, observation: Floats, inputs: Floats) -> Floats:
-        labels = self._faculty.label(self._student, observation, self._environment.controller.state)
-        rows = (self.steps + np.arange(len(inputs))) % self._config.memory
-        self._inputs[rows], self._labels[rows] = inputs, labels
-        self.steps += len(inputs)
-        return (
-            labels
-            if self.steps <= self._config.teachers_act_for
-            else np.asarray(predict(self._learner.actor, inputs))
-        )
+    def _gather(self, draws: Floats) -> Rollout:
+        labels = []
+
+        def act(observation: Floats, inputs: Floats) -> Floats:
+            labels.append(self._faculty.label(self._student, observation, self._environment.controller.state))
+            self.steps += len(inputs)
+            if self.steps <= self._config.teachers_act_for:
+                return labels[-1]
+            return np.asarray(predict(self._learner.actor, inputs))
+
+        rollout = collect(self._environment, self._student, act, draws)
+        return dataclasses.replace(rollout, labels=np.array(labels))
+
+    def _learn(self, rollout: Rollout, rate: float) -> dict[str, float]:
+        config, random = self._config, self._environment.random
+        rows = (self._remembered + np.arange(rollout.fell.size).reshape(rollout.fell.shape)) % config.memory
+        self._inputs[rows], self._labels[rows] = rollout.inputs[:-1], rollout.labels
+        self._remembered += rows.size
+        spread = np.zeros(self._student.actions, np.float32)
+        self._learner, critic = ppo.update(self._learner, rollout, _CRITIC, spread, 0.0, random)
+
+        actor, state, loss = self._learner.actor, self._learner.actor_optimiser, 0.0
+        for rows in random.integers(0, min(self._remembered, config.memory), (config.updates, config.batch)):
+            actor, state, loss = _imitate(actor, state, self._inputs[rows], self._labels[rows], rate)
+        self._learner = self._learner._replace(actor=actor, actor_optimiser=state)
+        return {"imitation_loss": float(loss), "critic_loss": critic["critic_loss"]}
 
 
 def distill(
@@ -133,17 +151,23 @@ def distill(
         folder.clear()
         write_atomically(folder.recipe, tomli_w.dumps(recipe).encode())
         began = last_saved = time.monotonic()
+        diverged = 0
         with Reporter(out, 0, last_step) as reporter:
             while distiller.steps < last_step and not stop.is_set():
                 figures = distiller.iterate()
                 reporter.record(distiller.steps, "distilling", figures)
+                folder.write_wrecks(distiller.wrecks, diverged, distiller.steps)
+                diverged += int(figures["diverged"])
                 if time.monotonic() - last_saved > CHECKPOINT_SECONDS:
                     save()
                     last_saved = time.monotonic()
             save()
             reporter.draw(folder.curves)
-        summary = Summary(
-            distiller.steps, time.monotonic() - began, threads, solved=False, interrupted=stop.is_set()
-        )
-        folder.write_summary(schema.plain(summary))
+            seconds = time.monotonic() - began
+            summary = Summary(
+                distiller.steps, seconds, threads, solved=False, interrupted=stop.is_set(), diverged=diverged
+            )
+            folder.write_summary(schema.plain(summary))
+            for mishap in summary.mishaps(folder):
+                reporter.say(mishap)
     return summary

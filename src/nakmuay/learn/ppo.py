@@ -41,6 +41,10 @@ class Learner(NamedTuple):
         return to_network(self.actor), to_network([(weights[:-HINTS], bias), *deeper])
 
 
+NO_UPDATE = dict.fromkeys(("kl", "critic_loss", "actor_rate"), float("nan"))
+"""The figures of an iteration that had nothing to learn from."""
+
+
 class _Batch(NamedTuple):
     inputs: Any
     next_means: Any
@@ -77,7 +81,11 @@ def update(
     random: np.random.Generator,
     lesson: Lesson | None = None,
 ) -> tuple[Learner, dict[str, float]]:
-    """One PPO update. `spread` was each action's noise. With a `target_kl` of 0 only the critic learns."""
+    """One PPO update. `spread` was each action's noise. With a `target_kl` of 0 only the critic learns.
+
+    An update that leaves a weight infinite or NaN is dropped, since nothing could be learnt after it.
+    """
+    before = learner
     told = np.concatenate([rollout.inputs, rollout.hints], axis=-1)
     values = np.asarray(predict(learner.critic, told))[..., 0]
     # What follows a surprise says nothing about the actions before it, and would only add noise to them.
@@ -101,6 +109,8 @@ def update(
     if target_kl > 0:
         rate = learner.actor_rate * (_RATE_STEP if kl < target_kl else 1 / _RATE_STEP)
         learner = learner._replace(actor_rate=jnp.clip(rate, *_RATE_BOUNDS))
+    finite = all(np.isfinite(leaf).all() for leaf in jax.tree.leaves((learner.actor, learner.critic)))
+    learner = learner if finite else before
     return learner, {
         "kl": float(kl),
         "critic_loss": float(critic_loss),

@@ -10,10 +10,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
-from tensorboardX import SummaryWriter
 
 from nakmuay.arrays import Floats
 from nakmuay.files import write_atomically
+from nakmuay.learn.events import EventLog
 
 _PLAIN_LINE_SECONDS = 15
 _PANELS_A_ROW = 5
@@ -24,7 +24,7 @@ class Reporter:
         self, folder: Path, steps: int, last_step: int, history: dict[str, Floats] | None = None
     ) -> None:
         self.history = {name: list(values) for name, values in (history or {}).items()}
-        self._writer = SummaryWriter(str(folder), purge_step=steps + 1 if steps else None)
+        self._events = EventLog(folder, steps)
         self._console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
         columns = (BarColumn(20), TextColumn("{task.description}"), TimeRemainingColumn(), TextColumn("left"))
         self._bar = Progress(*columns, console=self._console, disable=not self._console.is_terminal)
@@ -38,7 +38,6 @@ class Reporter:
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self._bar.stop()
-        self._writer.close()
 
     def say(self, text: str) -> None:
         self._console.print(text)
@@ -46,8 +45,7 @@ class Reporter:
     def record(self, steps: int, stage: str, figures: dict[str, float]) -> None:
         for name, value in (figures | {"steps": steps}).items():
             self.history.setdefault(name, []).append(value)
-            if name != "steps" and math.isfinite(value):
-                self._writer.add_scalar(name, value, steps)
+        self._events.add(steps, {name: value for name, value in figures.items() if math.isfinite(value)})
         now = time.monotonic()
         rate = (steps - self._first_step) / max(now - self._began, 1e-3)
         falls = f"{figures['falls']:.0%}" if math.isfinite(figures["falls"]) else "-"

@@ -1,5 +1,6 @@
 """Gathers experience, and works out how much better than expected each action turned out."""
 
+import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -7,7 +8,8 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.policy.policy import Policy
-from nakmuay.task.environment import Environment
+from nakmuay.task.black_box import Wreck
+from nakmuay.task.environment import MOST_WRECKS, Environment
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,31 @@ class Rollout:
     fell: Mask
     timed_out: Mask
     surprised: Mask
-    diverged: int
+    diverged: Mask
     term_means: Floats
+    """(terms,)"""
+    wrecks: list[Wreck]
+    labels: Floats | None = None
+    """What a tutor or a teacher would have done."""
+
+    def columns(self) -> dict[str, Floats]:
+        """The arrays that have a column for each world."""
+        return {name: value for name, value in vars(self).items() if getattr(value, "ndim", 0) > 1}
+
+    def sound(self) -> "Rollout | None":
+        """What may be learnt from: nothing of a world that diverged. None if they all did.
+
+        Its earlier ticks go too, since it may have been blowing up for some. Copies of sound worlds take
+        its place, because a batch of another size would have to be compiled for.
+        """
+        spoilt = self.diverged.any(axis=0)
+        if spoilt.all():
+            return None
+        if not spoilt.any():
+            return self
+        worlds = np.arange(len(spoilt))
+        worlds[spoilt] = np.resize(worlds[~spoilt], spoilt.sum())
+        return dataclasses.replace(self, **{name: value[:, worlds] for name, value in self.columns().items()})
 
 
 def collect(
@@ -56,8 +81,9 @@ def collect(
         fell=np.array([outcome.fell for outcome in outcomes]),
         timed_out=np.array([outcome.timed_out for outcome in outcomes]),
         surprised=np.array([outcome.surprised for outcome in outcomes]),
-        diverged=sum(int(outcome.diverged.sum()) for outcome in outcomes),
+        diverged=np.array([outcome.diverged for outcome in outcomes]),
         term_means=np.mean([outcome.term_means for outcome in outcomes], axis=0),
+        wrecks=[wreck for outcome in outcomes for wreck in outcome.wrecks][:MOST_WRECKS],
     )
 
 

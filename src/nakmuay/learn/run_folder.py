@@ -16,8 +16,11 @@ from nakmuay import schema
 from nakmuay.arrays import Floats
 from nakmuay.errors import InputError
 from nakmuay.files import write_atomically
+from nakmuay.task.black_box import Wreck
+from nakmuay.task.environment import MOST_WRECKS
 
 CHECKPOINT_FORMAT = 1
+WRECK_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,18 @@ class RunFolder:
     def curves(self) -> Path:
         return self.path / "curves.png"
 
+    @property
+    def collapsed(self) -> Path:
+        """The latest policy, while `policy` holds an earlier and much better one."""
+        return self.path / "collapsed.safetensors"
+
+    def wreck(self, number: int | str) -> Path:
+        return self.path / f"diverged-{number}.safetensors"
+
     def _files(self) -> list[Path]:
         named = [self.policy, self.policy.with_suffix(".full.safetensors"), self.checkpoint, self.summary]
-        return [
-            path
-            for path in (*named, self.recipe, self.curves, *self.path.glob("events.out.*"))
-            if path.exists()
-        ]
+        found = [*self.path.glob("events.out.*"), *self.path.glob(self.wreck("*").name)]
+        return [path for path in (*named, self.recipe, self.curves, self.collapsed, *found) if path.exists()]
 
     @contextmanager
     def claimed(self, resume: bool, overwrite: bool) -> Iterator[None]:
@@ -88,16 +96,22 @@ class RunFolder:
 
     def clear(self) -> None:
         """Remove an earlier run's own files, and nothing else."""
+        # First, so that a kill never leaves a checkpoint without its policy.
+        self.checkpoint.unlink(missing_ok=True)
         for path in self._files():
             path.unlink()
 
     def write_summary(self, summary: dict[str, Any]) -> None:
-        write_atomically(self.summary, json.dumps(summary, indent=2).encode())
+        write_atomically(self.summary, encode_summary(summary))
+
+    def write_wrecks(self, wrecks: list[Wreck], diverged_before: int, steps: int) -> None:
+        """Only a run's first few are written."""
+        metadata = {"nakmuay-diverged": json.dumps({"format": WRECK_FORMAT, "steps": steps})}
+        for number, wreck in zip(range(diverged_before + 1, MOST_WRECKS + 1), wrecks, strict=False):
+            write_atomically(self.wreck(number), _encode(wreck, metadata))
 
     def save_checkpoint(self, arrays: dict[str, Floats], facts: dict[str, Any]) -> None:
-        tensors = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-        metadata = {"nakmuay-checkpoint": json.dumps(facts | {"format": CHECKPOINT_FORMAT})}
-        write_atomically(self.checkpoint, safetensors.numpy.save(tensors, metadata))
+        write_atomically(self.checkpoint, encode_checkpoint(arrays, facts))
 
     def load_checkpoint(self) -> tuple[dict[str, Floats], dict[str, Any]]:
         try:
@@ -108,3 +122,16 @@ class RunFolder:
             raise InputError(f"{self.checkpoint} is damaged, or is not a checkpoint ({error}).") from error
         schema.check_format("checkpoint", facts.get("format"), CHECKPOINT_FORMAT)
         return arrays, facts
+
+
+def encode_summary(summary: dict[str, Any]) -> bytes:
+    return json.dumps(summary, indent=2).encode()
+
+
+def encode_checkpoint(arrays: dict[str, Floats], facts: dict[str, Any]) -> bytes:
+    return _encode(arrays, {"nakmuay-checkpoint": json.dumps(facts | {"format": CHECKPOINT_FORMAT})})
+
+
+def _encode(arrays: dict[str, Floats], metadata: dict[str, str]) -> bytes:
+    tensors = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    return safetensors.numpy.save(tensors, metadata)

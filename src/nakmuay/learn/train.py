@@ -11,15 +11,15 @@ import numpy as np
 from nakmuay import schema
 from nakmuay.arrays import Floats
 from nakmuay.errors import InputError
-from nakmuay.files import write_atomically
+from nakmuay.files import write_together
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.recipe import Recipe
 from nakmuay.learn.report import Reporter
-from nakmuay.learn.run_folder import RunFolder
+from nakmuay.learn.run_folder import RunFolder, encode_checkpoint, encode_summary
 from nakmuay.learn.runtime import catching_stop_signals, limit_threads, stopping_step
 from nakmuay.learn.trainer import Trainer
 from nakmuay.measure.balance import shove_trials
-from nakmuay.policy.file import load_policy, save_policy
+from nakmuay.policy.file import load_policy, policy_files
 
 CHECKPOINT_SECONDS = 30
 SOLVED_SHOVE_NEWTONS = 260
@@ -35,6 +35,25 @@ class Summary:
     solved: bool
     interrupted: bool
     format: int = 1
+    diverged: int = 0
+    """How many times a world's physics blew up."""
+    best_steps: int | None = None
+    """Set if the run collapsed: the policy file then holds the weights that it had after this many steps."""
+
+    def mishaps(self, folder: RunFolder) -> list[str]:
+        """What the user should be told, a sentence or two for each."""
+        told = []
+        if self.diverged:
+            told.append(
+                f"Worlds that diverged: {self.diverged:,}. They were reset, and not learnt from. "
+                f"The first ones' last states are in {folder.wreck('*')}."
+            )
+        if self.best_steps is not None:
+            told.append(
+                f"The run collapsed, so {folder.policy} holds its best policy, from {self.best_steps:,} "
+                f"steps. The latest is {folder.collapsed}."
+            )
+        return told
 
 
 def train(
@@ -60,7 +79,6 @@ def train(
             trainer, history, summary = _resumed(recipe, folder, threads)
         else:
             folder.clear()
-            write_atomically(folder.recipe, recipe.to_toml().encode())
 
         began, last_saved = time.monotonic() - summary.seconds, -np.inf
         with Reporter(out, trainer.steps, last_step, history) as reporter:
@@ -72,13 +90,37 @@ def train(
                 if time.monotonic() - last_saved > CHECKPOINT_SECONDS:
                     _save(folder, trainer, reporter, summary)
                     last_saved = time.monotonic()
-                figures = trainer.iterate()
-                reporter.record(trainer.steps, trainer.curriculum.stage, figures)
-                solved = recipe.stop_when_solved and _solved(trainer, threads)
-                summary = Summary(trainer.steps, time.monotonic() - began, threads, solved, stop.is_set())
+                summary = _iterate(folder, trainer, reporter, summary, threads)
+                summary = dataclasses.replace(summary, seconds=time.monotonic() - began)
+            summary = dataclasses.replace(summary, interrupted=stop.is_set())
             _save(folder, trainer, reporter, summary)
             reporter.draw(folder.curves)
+            for mishap in summary.mishaps(folder):
+                reporter.say(mishap)
     return summary
+
+
+def _iterate(
+    folder: RunFolder, trainer: Trainer, reporter: Reporter, before: Summary, threads: int
+) -> Summary:
+    figures = trainer.iterate()
+    reporter.record(trainer.steps, trainer.curriculum.stage, figures)
+    folder.write_wrecks(trainer.wrecks, before.diverged, trainer.steps)
+    solved = trainer.recipe.stop_when_solved and _solved(trainer, threads)
+    best = None if solved else trainer.keeper.fallback
+    if best and before.best_steps is None:
+        reporter.say(
+            f"Collapsing: he scores {trainer.keeper.share_of_best:.0%} of what he did after "
+            f"{best.steps:,} steps. That policy is kept until he recovers."
+        )
+    return dataclasses.replace(
+        before,
+        steps=trainer.steps,
+        threads=threads,
+        solved=solved,
+        diverged=before.diverged + int(figures["diverged"]),
+        best_steps=best.steps if best else None,
+    )
 
 
 def _solved(trainer: Trainer, threads: int) -> bool:
@@ -93,14 +135,20 @@ def _solved(trainer: Trainer, threads: int) -> bool:
 
 
 def _save(folder: RunFolder, trainer: Trainer, reporter: Reporter, summary: Summary) -> None:
-    # The policy goes first: a resumed run reads its clips, which never change, from there.
-    save_policy(trainer.policy, folder.policy, full_precision=True)
     arrays, facts = trainer.snapshot()
     arrays |= {_HISTORY + name: np.array(values, float) for name, values in reporter.history.items()}
-    folder.save_checkpoint(
-        arrays, facts | {"summary": schema.plain(summary), "recipe": schema.plain(trainer.recipe)}
-    )
-    folder.write_summary(schema.plain(summary))
+    facts |= {"summary": schema.plain(summary), "recipe": schema.plain(trainer.recipe)}
+    # The checkpoint is put in place first, so that whatever a kill leaves of a run can be resumed.
+    files = {folder.checkpoint: encode_checkpoint(arrays, facts)}
+    if not folder.recipe.exists():
+        files[folder.recipe] = trainer.recipe.to_toml().encode()
+    best = None if summary.best_steps is None else trainer.keeper.fallback
+    files |= policy_files(best or trainer.policy, folder.policy, full_precision=True)
+    if best:
+        files |= policy_files(trainer.policy, folder.collapsed)
+    write_together(files | {folder.summary: encode_summary(facts["summary"])})
+    if not best:
+        folder.collapsed.unlink(missing_ok=True)
 
 
 def _resumed(recipe: Recipe, folder: RunFolder, threads: int) -> tuple[Trainer, dict[str, Floats], Summary]:
@@ -114,7 +162,9 @@ def _resumed(recipe: Recipe, folder: RunFolder, threads: int) -> tuple[Trainer, 
             f"The run in {folder.path} was made with another recipe: {'; '.join(changed)}. "
             f"To carry on as it was, give {folder.recipe} as the recipe."
         )
-    trainer = Trainer(recipe, load_policy(folder.policy), threads)
+    # The policy file gives the clips, which never change. Only a kill in the first save can leave none.
+    unsaved = facts["steps"] == 0 and not folder.policy.exists()
+    trainer = Trainer(recipe, starting_policy(recipe) if unsaved else load_policy(folder.policy), threads)
     try:
         trainer.restore(arrays, facts)
     except (KeyError, ValueError) as error:

@@ -8,11 +8,13 @@ import numpy as np
 
 from nakmuay.arrays import Floats
 from nakmuay.learn import ppo
+from nakmuay.learn.best import BestKeeper
 from nakmuay.learn.networks import predict
 from nakmuay.learn.recipe import Recipe
-from nakmuay.learn.rollout import collect
+from nakmuay.learn.rollout import Rollout, collect
 from nakmuay.learn.tutor import Tutor
 from nakmuay.policy.policy import Policy
+from nakmuay.task.black_box import Wreck
 from nakmuay.task.curriculum import Curriculum
 from nakmuay.task.environment import Environment
 from nakmuay.task.rewards import WEIGHTS
@@ -27,7 +29,10 @@ class Trainer:
         self.curriculum = Curriculum.from_nothing() if recipe.curriculum else Curriculum()
         self.tutor = Tutor(recipe.tutor, start, self.environment) if recipe.tutor.policy else None
         self.learner = ppo.Learner.starting_from(start, recipe.ppo)
+        self.keeper = BestKeeper(recipe)
         self.steps = 0
+        self.wrecks: list[Wreck] = []
+        """From the last iteration."""
 
     @property
     def policy(self) -> Policy:
@@ -52,24 +57,37 @@ class Trainer:
             return predict(self.learner.actor, inputs)
 
         rollout = collect(environment, self._start, act, draws)
-        lesson = tutor and ppo.Lesson(np.array(labels), tutor.weights(self.steps))
+        rollout = dataclasses.replace(rollout, labels=np.array(labels) if tutor else None)
+        self.wrecks = rollout.wrecks
 
         ticks, falls = rollout.fell.size, int(rollout.fell.sum())
-        warming_up = self.steps < config.critic_warm_up * ticks
-        target_kl = 0.0 if warming_up else recipe.schedule(config.kl, self.steps)
-        self.learner, losses = ppo.update(
-            self.learner, rollout, config, noise * shape, target_kl, random, lesson
-        )
+        reward = float(rollout.rewards.mean())
+        difficulty = [self.curriculum.stage, self.curriculum.strength, float(environment.coach.speed_bar[0])]
+        self.keeper.note(self.policy, difficulty, reward, falls / ticks)
+        losses = self._learn(rollout, noise * shape)
         self.steps += ticks
         self.curriculum.update(ticks, falls, falls + int(rollout.timed_out.sum()))
 
-        figures = {"reward": float(rollout.rewards.mean()), "falls": self.curriculum.fall_share}
-        figures |= {"shove_strength": self.curriculum.strength, "diverged": rollout.diverged}
+        figures = {"reward": reward, "falls": self.curriculum.fall_share}
+        figures |= {"shove_strength": self.curriculum.strength, "diverged": int(rollout.diverged.sum())}
         figures |= {f"ppo/{name}": value for name, value in (losses | {"noise": noise}).items()}
         figures |= {
             f"terms/{name}": float(mean) for name, mean in zip(WEIGHTS, rollout.term_means, strict=True)
         }
         return figures | environment.coach.figures()
+
+    def _learn(self, rollout: Rollout, spread: Floats) -> dict[str, float]:
+        config, sound, lesson = self.recipe.ppo, rollout.sound(), None
+        if sound is None:
+            return ppo.NO_UPDATE
+        if self.tutor and sound.labels is not None:
+            lesson = ppo.Lesson(sound.labels, self.tutor.weights(self.steps))
+        warming_up = self.steps < config.critic_warm_up * rollout.fell.size
+        target_kl = 0.0 if warming_up else self.recipe.schedule(config.kl, self.steps)
+        self.learner, losses = ppo.update(
+            self.learner, sound, config, spread, target_kl, self.environment.random, lesson
+        )
+        return losses
 
     def snapshot(self) -> tuple[dict[str, Floats], dict[str, Any]]:
         """Arrays, and facts that JSON can hold, from which `restore` carries on exactly."""
@@ -81,7 +99,8 @@ class Trainer:
             "curriculum": dataclasses.asdict(self.curriculum),
             "random": self.environment.random.bit_generator.state,
         }
-        return arrays | self._live_arrays(), facts
+        kept, facts["keeper"] = self.keeper.snapshot()
+        return arrays | kept | self._live_arrays(), facts
 
     def _live_arrays(self) -> dict[str, Floats]:
         return self.environment.arrays() | ({"tutor": self.tutor.correction} if self.tutor else {})
@@ -97,3 +116,5 @@ class Trainer:
         self.environment.restored()
         self.environment.random.bit_generator.state = facts["random"]
         self.steps, self.curriculum = facts["steps"], Curriculum(**facts["curriculum"])
+        if "keeper" in facts:
+            self.keeper.restore(arrays, facts["keeper"], self._start)

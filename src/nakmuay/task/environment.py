@@ -13,15 +13,20 @@ from nakmuay.geometry import length, yawed
 from nakmuay.motion.clip import HEAD, SOLES
 from nakmuay.physics.engines import Engine, make_worlds
 from nakmuay.policy.policy import Policy
+from nakmuay.task.black_box import BlackBox, Wreck
 from nakmuay.task.coach import Coach
 from nakmuay.task.config import TaskConfig
 from nakmuay.task.rewards import WEIGHTS, reward_terms, standing_foot_error
 from nakmuay.task.shoves import Shoves
 
 HINTS = 2
+MOST_WRECKS = 10
+"""How many diverged worlds are worth looking into. A bad scene can give thousands, all alike."""
 
 _TYPICAL_IMPULSE_N_S = 10.0
 _START_NOISE_RAD = 0.01
+# In m/s or rad/s. MuJoCo only objects at 1e10, by when a world may have given several ticks of nonsense.
+_BLOWN_UP_SPEED = 1e4
 # An episode ends as a fall as soon as it is past saving, or once a technique or a walk has strayed.
 _LOW_PELVIS_M, _LOW_HEAD_M = 0.6, 0.4
 _STRAY_HEADING_RAD, _STRAY_FOOT_M = 0.8, 0.65
@@ -41,6 +46,8 @@ class Outcome:
     diverged: Mask
     term_means: Floats
     """Each weighted term's mean over the worlds, in the order of `WEIGHTS`."""
+    wrecks: list[Wreck]
+    """Of the first few worlds that diverged."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +81,7 @@ class Environment:
         self._hinting = config.critic_hints
         self._chest = self.worlds.model.body("chest").id
         self.age = np.zeros(count, int)
+        self._black_box = BlackBox(count)
         self.reset(self.worlds.everyone)
         self.stagger()
 
@@ -97,10 +105,16 @@ class Environment:
 
     def step(self, action: Floats) -> Outcome:
         """Advance one tick. Worlds whose episode ends are already reset on return."""
+        worlds = self.worlds
+        self._black_box.record(
+            qpos=worlds.qpos, qvel=worlds.qvel, act=worlds.activation, mocap_pos=worlds.mocap_pos,
+            action=action, shove_n=self.shoves.forces(), clip=self.controller.state.clip,
+        )  # fmt: skip
         tick = self.play(action)
+        wrecks = [self._black_box.wreck(int(world)) for world in np.flatnonzero(tick.diverged)[:MOST_WRECKS]]
         surprised = self.move_on(tick.fell | tick.timed_out)
         reward, means = tick.terms.sum(axis=0), tick.terms.mean(axis=1)
-        return Outcome(reward, tick.fell, tick.timed_out, surprised, tick.diverged, means)
+        return Outcome(reward, tick.fell, tick.timed_out, surprised, tick.diverged, means, wrecks)
 
     def play(self, action: Floats, over: Mask | None = None) -> Tick:
         """The first half of `step`, which leaves each world as the tick did.
@@ -113,7 +127,7 @@ class Environment:
         controller.tick(action)
         self.age += 1
 
-        diverged = self.worlds.diverged()
+        diverged = self.worlds.diverged() | ~(np.abs(self.worlds.qvel).max(axis=1) < _BLOWN_UP_SPEED)
         fell = self._past_saving() | diverged
         terms = reward_terms(controller, soles, correction, self.coach.speed_bar[0])
         weighted = np.where(fell, 0, self._weights[:, None] * np.array([terms[name] for name in WEIGHTS]))
@@ -150,6 +164,7 @@ class Environment:
         noise = self.random.normal(0, _START_NOISE_RAD, (len(ids), len(HINGES)))
         self.controller.reset(ids, self.random.random(len(ids)) * self.controller.rhythm_rate, noise)
         self.age[ids] = 0
+        self._black_box.forget(ids)
         self.shoves.restart(ids)
         self.coach.begin_episodes(ids)
 
@@ -159,8 +174,12 @@ class Environment:
             "control": self.controller.state, "strike": self.controller.scorer.state,
             "coach": self.coach, "shoves": self.shoves,
         }  # fmt: skip
+        # Private arrays follow from the recipe. Asking for them would make older checkpoints unreadable.
         named = {
-            f"{part}.{name}": value for part, owner in parts.items() for name, value in vars(owner).items()
+            f"{part}.{name}": value
+            for part, owner in parts.items()
+            for name, value in vars(owner).items()
+            if not name.startswith("_")
         }
         named |= {
             "physics": self.worlds.saved_state(),
@@ -170,5 +189,6 @@ class Environment:
         return {name: value for name, value in named.items() if isinstance(value, np.ndarray)}
 
     def restored(self) -> None:
+        self._black_box.forget(self.worlds.everyone)
         self.worlds.forward(self.worlds.everyone)
         self.controller.sense()
