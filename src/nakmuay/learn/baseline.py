@@ -20,7 +20,7 @@ _LEARNING_RATE, _EPOCHS, _MINIBATCHES = 5e-4, 4, 4
 
 
 def _model(recipe: Recipe, threads: int) -> tuple[Any, Any]:
-    """It gets all that its options allow of ours: the normaliser, actions, curriculum, sizes and discounts."""
+    """It gets all of ours that its options allow: normaliser, actions, curriculum, sizes and discounts."""
     ppo = recipe.ppo
     torch.set_num_threads(threads)
     envs = gymnasium.make_vec(

@@ -1,4 +1,4 @@
-"""How fast each layer of training runs, from bare physics up. Every rate is in ticks of one world a second."""
+"""How fast each layer of training runs, from bare physics up. Rates are in ticks of one world a second."""
 
 import dataclasses
 import sys
