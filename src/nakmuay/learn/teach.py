@@ -33,7 +33,7 @@ TEACHER_FOLDER, RESULT_FILE, PICTURE_FILE = "teacher", "taught.json", "learnt.pn
 
 _EXAMINED_EVERY_STEPS, _EXAMINED_REPEATS = 100_000, 3
 # The student copies him imperfectly, so the teacher has to pass with room to spare.
-_PASSING_MISS_RADII, _PASSING_FALL_RATE = 0.6, 0.1
+_PASSING_MISS_RADII, _PASSING_RMS_CM, _PASSING_FALL_RATE = 0.6, 7.5, 0.15
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def teach(
         _require_same(load_policy(teacher_folder.policy), solution, technique_file)
 
     announce(f"Training a teacher for {technique.name}")
-    examiner = _Examiner(technique.name)
+    examiner = _Examiner(solution)
     recipe = _teacher_recipe(technique, str(technique_file), student, source, seed)
     teacher = train(recipe, teacher_folder.path, steps, resume, overwrite, threads, examiner.carry_on)
     if teacher.interrupted:
@@ -152,20 +152,24 @@ def _require_same(teacher: Policy, solution: Solution, file: str | Path) -> None
 class _Examiner:
     """Ends the teacher's training once he throws it cleanly at 500 Hz."""
 
-    def __init__(self, name: str) -> None:
-        self._name, self.passed = name, False
+    def __init__(self, solution: Solution) -> None:
+        self._solution, self.passed = solution, False
 
     def carry_on(self, trainer: Trainer, summary: Summary) -> bool:
         batch = trainer.recipe.ppo.worlds * trainer.recipe.ppo.horizon
         due = trainer.steps >= 2 * _EXAMINED_EVERY_STEPS and trainer.steps % _EXAMINED_EVERY_STEPS < batch
         if due and trainer.environment.coach.fall_rate[FIRST_BUTTON] < _PASSING_FALL_RATE:
-            policy = trainer.policy
-            # Seed 0 is kept for the figures that are reported.
-            result = technique_trials(policy, self._name, _EXAMINED_REPEATS, seed=1, threads=summary.threads)
-            strike = policy.clips[FIRST_BUTTON].info.strike
-            widest_cm = 100 * _PASSING_MISS_RADII * strike.radius if strike else 0
-            self.passed = not result.falls and all(
-                aim.hits == aim.trials and (aim.aim.on == "bag" or aim.miss_cm <= widest_cm)
-                for aim in result.aims
-            )
+            self.passed = self._passes(trainer.policy, summary.threads)
         return not self.passed
+
+    def _passes(self, policy: Policy, threads: int) -> bool:
+        name, strike = self._solution.technique.name, self._solution.technique.strike
+        if max(tracking(self._solution, simulated_poses(policy, name)[0]).rms_cm.values()) > _PASSING_RMS_CM:
+            return False
+        # Seed 0 is kept for the figures that are reported.
+        result = technique_trials(policy, name, _EXAMINED_REPEATS, seed=1, threads=threads)
+        widest_cm = 100 * _PASSING_MISS_RADII * strike.radius if strike else 0
+        return not result.falls and all(
+            aim.hits == aim.trials and (aim.aim.on == "bag" or aim.miss_cm <= widest_cm)
+            for aim in result.aims
+        )
