@@ -22,7 +22,7 @@ COMMANDS = {
     "technique": ("technique", "Import a technique from motion capture, or preview one"),
     "export": ("export", "Write a site, a network, a model, an animation or a table"),
 }
-_TRAIN_EXTRA = ("jax", "optax", "tensorboardX", "filelock")
+_EXTRAS = dict.fromkeys(("jax", "optax", "tensorboardX", "filelock"), "train") | {"ray": "cluster"}
 _INTERRUPTED = 130
 
 
@@ -46,10 +46,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"nakmuay: {error}", file=sys.stderr)
         return 1
     except ModuleNotFoundError as error:
-        if error.name not in _TRAIN_EXTRA:
+        if error.name not in _EXTRAS:
             raise
         print(
-            f"nakmuay: `{command}` needs {error.name}. Install nakmuay with its [train] extra.",
+            f"nakmuay: `{command}` needs {error.name}. Install nakmuay with its [{_EXTRAS[error.name]}] extra.",
             file=sys.stderr,
         )
         return 1
