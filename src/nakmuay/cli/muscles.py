@@ -1,6 +1,8 @@
 """`nakmuay muscles`: the experiment that compares bodies and drives."""
 
+import functools
 import json
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,7 +32,9 @@ class Muscles:
     steps: int | None = None
     """Cut every run short at this many steps, to try the experiment out."""
     threads: int = 0
-    """0 uses every core."""
+    """0 uses every core, or on a cluster one for each run."""
+    ray: str | None = None
+    """HOST:PORT of a running Ray cluster, to train the runs side by side. Its nodes must share --out."""
 
 
 def run(arguments: list[str]) -> None:
@@ -40,18 +44,29 @@ def run(arguments: list[str]) -> None:
     minutes = require_number("minutes", command.minutes, 0.01)
 
     from nakmuay.learn import experiment, experiment_report
+    from nakmuay.learn.cluster import joined
+    from nakmuay.learn.jobs import Job, folder_for_jobs, run_jobs
 
-    results, text = [], ""
-    for planned in experiment.planned(bodies, list(dict.fromkeys(command.drives)), seeds):
-        print(f"{planned.name}, seed {planned.seed}", flush=True)
-        result = experiment.conduct(planned, command.out, minutes, command.steps, command.threads)
-        if result is None:
-            print("Saved. Run the same command to carry on.")
-            raise KeyboardInterrupt
-        results.append(result)
-        text = "\n".join(table.markdown() for table in experiment_report.tables(results))
-        everything = {"format": experiment.FORMAT, "runs": [schema.plain(run) for run in results]}
-        write_atomically(command.out / "experiment.json", json.dumps(everything, indent=2).encode())
-        write_atomically(command.out / "experiment.md", text.encode())
-        experiment_report.draw(results, command.out / "experiment.png")
+    plan, finished, text = experiment.planned(bodies, list(dict.fromkeys(command.drives)), seeds), {}, ""
+    with joined(command.ray) as cluster:
+        out = folder_for_jobs(command.out, cluster)
+        jobs = {
+            f"{run.name}, seed {run.seed}": Job(
+                functools.partial(experiment.conduct, run, out, minutes, command.steps)
+            )
+            for run in plan
+        }
+        announce = functools.partial(print, flush=True)
+        with closing(run_jobs(jobs, out, command.threads, cluster, announce)) as ended:
+            for name, result in ended:
+                if result is None:
+                    print("Saved. Run the same command to carry on.")
+                    raise KeyboardInterrupt
+                finished[name] = result
+                results = [finished[name] for name in jobs if name in finished]
+                text = "\n".join(table.markdown() for table in experiment_report.tables(results))
+                everything = {"format": experiment.FORMAT, "runs": [schema.plain(run) for run in results]}
+                write_atomically(out / "experiment.json", json.dumps(everything, indent=2).encode())
+                write_atomically(out / "experiment.md", text.encode())
+                experiment_report.draw(results, out / "experiment.png")
     print(text)

@@ -1,9 +1,12 @@
 """`nakmuay retrain`: the student and his teachers, from nothing."""
 
+import functools
 from dataclasses import dataclass
 from pathlib import Path
 
 import tyro
+
+from nakmuay.cli.train import print_summaries
 
 
 @dataclass(frozen=True)
@@ -16,20 +19,19 @@ class Retrain:
     steps: int | None = None
     """Cut every stage short at this many steps, to try the pipeline out."""
     threads: int = 0
-    """0 uses every core."""
+    """0 uses every core, or on a cluster one for each stage."""
+    ray: str | None = None
+    """HOST:PORT of a running Ray cluster, to train the teachers side by side. Its nodes must share --out."""
 
 
 def run(arguments: list[str]) -> None:
     command = tyro.cli(Retrain, args=arguments, prog="nakmuay retrain")
 
+    from nakmuay.learn.cluster import joined
     from nakmuay.learn.pipeline import STUDENT, retrain, stages_folder
 
-    summaries = retrain(
-        command.out, command.seed, command.steps, command.threads, lambda stage: print(stage, flush=True)
-    )
-    for stage, summary in summaries.items():
-        print(f"{stage:<18}{summary.steps:>12,} steps{summary.seconds / 60:>7.1f} min")
-    if any(summary.interrupted for summary in summaries.values()):
-        print("Saved. Run the same command to carry on.")
-        raise KeyboardInterrupt
+    with joined(command.ray) as cluster:
+        announce = functools.partial(print, flush=True)
+        summaries = retrain(command.out, command.seed, command.steps, command.threads, announce, cluster)
+    print_summaries(summaries)
     print(f"Policy: {stages_folder(command.out, command.steps) / STUDENT / 'policy.safetensors'}")

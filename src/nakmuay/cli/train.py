@@ -1,15 +1,20 @@
 """`nakmuay train`: learn a policy from a recipe."""
 
 import dataclasses
+import functools
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import tyro
 
 from nakmuay import schema
 from nakmuay.errors import InputError
+from nakmuay.learn.cluster import joined
 from nakmuay.learn.recipe import Recipe, load_recipe, shipped_names
+
+if TYPE_CHECKING:
+    from nakmuay.learn.train import Summary
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,12 @@ class Train:
     """Replace the run in the folder."""
     threads: int = 0
     """0 uses every core."""
+    ray: str | None = None
+    """HOST:PORT of a running Ray cluster, to step the worlds on. See docs/cluster.md."""
+    workers: int = 0
+    """How many to share the worlds among. With --ray, 0 is one for each CPU, with 32 worlds or more each."""
+    seeds: tuple[int, ...] = ()
+    """Train each of these in OUT/seed-N: side by side with --ray. Run it again to carry on."""
 
 
 def run(arguments: list[str]) -> None:
@@ -49,9 +60,17 @@ def run(arguments: list[str]) -> None:
     changed = tuple(name for name, value in chosen.flat().items() if value != recipe.flat().get(name))
     chosen = dataclasses.replace(chosen, set_by_flags=tuple(dict.fromkeys(chosen.set_by_flags + changed)))
 
+    if command.seeds:
+        _train_seeds(command, chosen)
+        return
+
     from nakmuay.learn.train import train
 
-    summary = train(chosen, command.out, command.steps, command.resume, command.overwrite, command.threads)
+    with joined(command.ray) as cluster:
+        summary = train(
+            chosen, command.out, command.steps, command.resume, command.overwrite, command.threads,
+            cluster=cluster, workers=command.workers,
+        )  # fmt: skip
     unsolved = "Not solved" if command.recipe.stop_when_solved else "Finished"
     ending = (
         "Solved" if summary.solved else "Stopped" if summary.steps < command.recipe.total_steps else unsolved
@@ -60,6 +79,34 @@ def run(arguments: list[str]) -> None:
     print(f"Policy: {command.out / 'policy.safetensors'}")
     if summary.interrupted:
         print("Saved. Add --resume to carry on.")
+        raise KeyboardInterrupt
+
+
+def _train_seeds(command: Train, recipe: Recipe) -> None:
+    if command.overwrite or command.workers:
+        raise InputError(
+            "--seeds takes neither --overwrite nor --workers: each seed is one job that carries on."
+        )
+
+    from nakmuay.learn.seeds import train_seeds
+
+    with joined(command.ray) as cluster:
+        announce = functools.partial(print, flush=True)
+        summaries = train_seeds(
+            recipe, command.seeds, command.out, command.steps, command.threads, cluster, announce
+        )
+    print_summaries(summaries)
+    print(f"Policies: {command.out / 'seed-*' / 'policy.safetensors'}")
+
+
+def print_summaries(summaries: "dict[str, Summary]") -> None:
+    """A line for each run. Ends the command if one was interrupted."""
+    for name, summary in summaries.items():
+        notes = "  solved" * summary.solved + "  collapsed" * (summary.best_steps is not None)
+        notes += f"  {summary.diverged:,} diverged" * bool(summary.diverged)
+        print(f"{name:<18}{summary.steps:>12,} steps{summary.seconds / 60:>7.1f} min{notes}")
+    if any(summary.interrupted for summary in summaries.values()):
+        print("Saved. Run the same command to carry on.")
         raise KeyboardInterrupt
 
 

@@ -41,7 +41,7 @@ class Learner(NamedTuple):
         return to_network(self.actor), to_network([(weights[:-HINTS], bias), *deeper])
 
 
-NO_UPDATE = dict.fromkeys(("kl", "critic_loss", "actor_rate"), float("nan"))
+NO_UPDATE: dict[str, float] = dict.fromkeys(("kl", "critic_loss", "actor_rate"), float("nan"))
 """The figures of an iteration that had nothing to learn from."""
 
 

@@ -49,7 +49,7 @@ class Rollout:
             return None
         if not spoilt.any():
             return self
-        worlds = np.arange(len(spoilt))
+        worlds = np.arange(spoilt.size)
         worlds[spoilt] = np.resize(worlds[~spoilt], spoilt.sum())
         return dataclasses.replace(self, **{name: value[:, worlds] for name, value in self.columns().items()})
 

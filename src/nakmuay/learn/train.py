@@ -1,6 +1,7 @@
 """A training run from start to finish: checkpoints, signals, and the test that ends it."""
 
 import dataclasses
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,11 +14,13 @@ from nakmuay.arrays import Floats
 from nakmuay.errors import InputError
 from nakmuay.files import write_together
 from nakmuay.learn.assemble import starting_policy
+from nakmuay.learn.cluster import Cluster, ClusterError
 from nakmuay.learn.recipe import Recipe
 from nakmuay.learn.report import Reporter
 from nakmuay.learn.run_folder import RunFolder, encode_checkpoint, encode_summary
 from nakmuay.learn.runtime import catching_stop_signals, limit_threads, stopping_step
 from nakmuay.learn.trainer import Trainer
+from nakmuay.learn.workers import usual_count
 from nakmuay.measure.balance import shove_trials
 from nakmuay.policy.file import load_policy, policy_files
 
@@ -64,19 +67,25 @@ def train(
     overwrite: bool = False,
     threads: int = 0,
     watch: Callable[[Trainer, Summary], bool] = lambda *_: True,
+    cluster: Cluster | None = None,
+    workers: int = 0,
 ) -> Summary:
     """Train into the folder `out`. `steps` only stops the run early; schedules come from the recipe.
 
     `watch` is asked before every iteration whether to go on. The time that it takes is not counted.
+    The worlds are shared out among `workers`, by default as many as suit `cluster`, or as the run had before.
     """
     last_step = stopping_step(recipe.total_steps, steps)
     threads, folder = limit_threads(threads, gpu=recipe.physics == "warp"), RunFolder(out)
     # Built before the folder is touched, so that a mistake in the recipe costs nothing.
-    trainer = None if resume else Trainer(recipe, starting_policy(recipe), threads)
+    trainer = None
+    if not resume:
+        workers = workers or (usual_count(recipe, cluster) if cluster else 0)
+        trainer = Trainer(recipe, starting_policy(recipe), threads, workers, cluster)
     with folder.claimed(resume, overwrite), catching_stop_signals() as stop:
         history, summary = {}, Summary(0, 0.0, threads, solved=False, interrupted=False)
         if trainer is None:
-            trainer, history, summary = _resumed(recipe, folder, threads)
+            trainer, history, summary = _resumed(recipe, folder, threads, workers, cluster)
         else:
             folder.clear()
 
@@ -90,7 +99,13 @@ def train(
                 if time.monotonic() - last_saved > CHECKPOINT_SECONDS:
                     _save(folder, trainer, reporter, summary)
                     last_saved = time.monotonic()
-                summary = _iterate(folder, trainer, reporter, summary, threads)
+                try:
+                    summary = _iterate(folder, trainer, reporter, summary, threads, stop)
+                except ClusterError as error:
+                    if stop.is_set():
+                        break
+                    _save(folder, trainer, reporter, summary)
+                    raise InputError(f"{error} The run is saved: add --resume to carry on.") from error
                 summary = dataclasses.replace(summary, seconds=time.monotonic() - began)
             summary = dataclasses.replace(summary, interrupted=stop.is_set())
             _save(folder, trainer, reporter, summary)
@@ -100,10 +115,20 @@ def train(
     return summary
 
 
+def carry_on(recipe: Recipe, out: Path, steps: int | None, threads: int) -> Summary:
+    """Resume the run in `out`, or begin it if there is none."""
+    return train(recipe, out, steps, resume=RunFolder(out).checkpoint.exists(), threads=threads)
+
+
 def _iterate(
-    folder: RunFolder, trainer: Trainer, reporter: Reporter, before: Summary, threads: int
+    folder: RunFolder,
+    trainer: Trainer,
+    reporter: Reporter,
+    before: Summary,
+    threads: int,
+    stop: threading.Event,
 ) -> Summary:
-    figures = trainer.iterate()
+    figures = trainer.iterate(stop)
     reporter.record(trainer.steps, trainer.curriculum.stage, figures)
     folder.write_wrecks(trainer.wrecks, before.diverged, trainer.steps)
     solved = trainer.recipe.stop_when_solved and _solved(trainer, threads)
@@ -151,7 +176,9 @@ def _save(folder: RunFolder, trainer: Trainer, reporter: Reporter, summary: Summ
         folder.collapsed.unlink(missing_ok=True)
 
 
-def _resumed(recipe: Recipe, folder: RunFolder, threads: int) -> tuple[Trainer, dict[str, Floats], Summary]:
+def _resumed(
+    recipe: Recipe, folder: RunFolder, threads: int, workers: int, cluster: Cluster | None
+) -> tuple[Trainer, dict[str, Floats], Summary]:
     arrays, facts = folder.load_checkpoint()
     before, now = schema.build(Recipe, facts["recipe"]).flat(), recipe.flat()
     differing = [
@@ -162,9 +189,15 @@ def _resumed(recipe: Recipe, folder: RunFolder, threads: int) -> tuple[Trainer, 
             f"The run in {folder.path} was made with another recipe: {'; '.join(changed)}. "
             f"To carry on as it was, give {folder.recipe} as the recipe."
         )
+    had = len(facts.get("workers", ()))
+    if cluster and not had:
+        raise InputError(f"The run in {folder.path} was begun without workers. Resume it without --ray.")
+    if workers not in (0, had):
+        raise InputError(f"The run in {folder.path} has {had} workers, and must keep them. Drop --workers.")
     # The policy file gives the clips, which never change. Only a kill in the first save can leave none.
     unsaved = facts["steps"] == 0 and not folder.policy.exists()
-    trainer = Trainer(recipe, starting_policy(recipe) if unsaved else load_policy(folder.policy), threads)
+    start = starting_policy(recipe) if unsaved else load_policy(folder.policy)
+    trainer = Trainer(recipe, start, threads, had, cluster)
     try:
         trainer.restore(arrays, facts)
     except (KeyError, ValueError) as error:

@@ -1,6 +1,8 @@
 """One training run's state, and the iteration that advances it."""
 
 import dataclasses
+import functools
+import threading
 from typing import Any
 
 import jax
@@ -9,25 +11,33 @@ import numpy as np
 from nakmuay.arrays import Floats
 from nakmuay.learn import ppo
 from nakmuay.learn.best import BestKeeper
+from nakmuay.learn.cluster import Cluster
+from nakmuay.learn.gatherer import Gatherer, Orders
 from nakmuay.learn.networks import predict
 from nakmuay.learn.recipe import Recipe
-from nakmuay.learn.rollout import Rollout, collect
-from nakmuay.learn.tutor import Tutor
+from nakmuay.learn.rollout import Rollout
+from nakmuay.learn.workers import Workers
 from nakmuay.policy.policy import Policy
 from nakmuay.task.black_box import Wreck
 from nakmuay.task.curriculum import Curriculum
-from nakmuay.task.environment import Environment
 from nakmuay.task.rewards import WEIGHTS
 
 
 class Trainer:
-    def __init__(self, recipe: Recipe, start: Policy, threads: int = 0) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        start: Policy,
+        threads: int = 0,
+        workers: int = 0,
+        cluster: Cluster | None = None,
+    ) -> None:
+        """With `workers`, the worlds are theirs, and `environment` has one that is never stepped."""
         self.recipe, self._start = recipe, start
-        self.environment = Environment(
-            start, recipe.task, recipe.ppo.worlds, recipe.seed, threads, recipe.physics
-        )
+        self._workers = Workers(recipe, start, workers, cluster, threads) if workers else None
+        self._gatherer = Gatherer(recipe, start, 1 if workers else recipe.ppo.worlds, recipe.seed, threads)
+        self.environment, self.tutor = self._gatherer.environment, self._gatherer.tutor
         self.curriculum = Curriculum.from_nothing() if recipe.curriculum else Curriculum()
-        self.tutor = Tutor(recipe.tutor, start, self.environment) if recipe.tutor.policy else None
         self.learner = ppo.Learner.starting_from(start, recipe.ppo)
         self.keeper = BestKeeper(recipe)
         self.steps = 0
@@ -39,32 +49,26 @@ class Trainer:
         actor, critic = self.learner.networks()
         return dataclasses.replace(self._start, actor=actor, critic=critic, steps=self.steps)
 
-    def iterate(self) -> dict[str, float]:
-        """Gather one batch, learn from it, and return the figures to log."""
-        recipe, config, environment = self.recipe, self.recipe.ppo, self.environment
-        random, shape = environment.random, ppo.noise_shape(config, self._start)
-        self.curriculum.apply(environment)
-        noise = recipe.schedule(config.noise, self.steps)
-        draws = random.standard_normal((config.horizon, config.worlds, len(shape)), np.float32) * (
-            noise * shape
-        )
-        tutor = self.tutor if self.steps < recipe.tutor.fade_steps else None
-        labels = []
+    def iterate(self, stop: threading.Event | None = None) -> dict[str, float]:
+        """Gather one batch, learn from it, and return the figures to log.
 
-        def act(_: Floats, inputs: Floats) -> Floats:
-            if tutor:
-                labels.append(tutor.label())
-            return predict(self.learner.actor, inputs)
-
-        rollout = collect(environment, self._start, act, draws)
-        rollout = dataclasses.replace(rollout, labels=np.array(labels) if tutor else None)
+        Once `stop` is set, workers that do not answer are given up on.
+        """
+        recipe, policy = self.recipe, self.policy
+        noise = recipe.schedule(recipe.ppo.noise, self.steps)
+        spread = noise * ppo.noise_shape(recipe.ppo, self._start)
+        orders = Orders(self.curriculum, spread, tutored=self.steps < recipe.tutor.fade_steps)
+        if self._workers:
+            rollout, coached = self._workers.gather(policy.actor, orders, stop)
+        else:
+            rollout, coached = self._gatherer.gather(functools.partial(predict, self.learner.actor), orders)
         self.wrecks = rollout.wrecks
 
         ticks, falls = rollout.fell.size, int(rollout.fell.sum())
         reward = float(rollout.rewards.mean())
-        difficulty = [self.curriculum.stage, self.curriculum.strength, float(environment.coach.speed_bar[0])]
-        self.keeper.note(self.policy, difficulty, reward, falls / ticks)
-        losses = self._learn(rollout, noise * shape)
+        difficulty = [self.curriculum.stage, self.curriculum.strength, coached.get("speed_bar", 1.0)]
+        self.keeper.note(policy, difficulty, reward, falls / ticks)
+        losses = self._learn(rollout, spread)
         self.steps += ticks
         self.curriculum.update(ticks, falls, falls + int(rollout.timed_out.sum()))
 
@@ -74,7 +78,7 @@ class Trainer:
         figures |= {
             f"terms/{name}": float(mean) for name, mean in zip(WEIGHTS, rollout.term_means, strict=True)
         }
-        return figures | environment.coach.figures()
+        return figures | coached
 
     def _learn(self, rollout: Rollout, spread: Floats) -> dict[str, float]:
         config, sound, lesson = self.recipe.ppo, rollout.sound(), None
@@ -97,13 +101,13 @@ class Trainer:
         facts = {
             "steps": self.steps,
             "curriculum": dataclasses.asdict(self.curriculum),
-            "random": self.environment.random.bit_generator.state,
+            "random": self._gatherer.random_state,
         }
         kept, facts["keeper"] = self.keeper.snapshot()
-        return arrays | kept | self._live_arrays(), facts
-
-    def _live_arrays(self) -> dict[str, Floats]:
-        return self.environment.arrays() | ({"tutor": self.tutor.correction} if self.tutor else {})
+        if self._workers:
+            shared_out, facts["workers"] = self._workers.snapshot()
+            arrays |= shared_out
+        return arrays | kept | self._gatherer.arrays(), facts
 
     def restore(self, arrays: dict[str, Floats], facts: dict[str, Any]) -> None:
         leaves, structure = jax.tree.flatten(self.learner)
@@ -111,10 +115,9 @@ class Trainer:
             jax.numpy.asarray(arrays[f"learner.{i}"].reshape(leaf.shape)) for i, leaf in enumerate(leaves)
         ]
         self.learner = jax.tree.unflatten(structure, saved)
-        for name, live in self._live_arrays().items():
-            live[...] = arrays[name]
-        self.environment.restored()
-        self.environment.random.bit_generator.state = facts["random"]
+        self._gatherer.restore(arrays, facts["random"])
+        if self._workers:
+            self._workers.restore(arrays, facts["workers"])
         self.steps, self.curriculum = facts["steps"], Curriculum(**facts["curriculum"])
         if "keeper" in facts:
             self.keeper.restore(arrays, facts["keeper"], self._start)
