@@ -5,10 +5,12 @@ import numpy as np
 import pytest
 from bvh_files import humanoid_bvh, write_humanoid
 
+from nakmuay import InputError
 from nakmuay.body.skeleton import SITE_NAMES
 from nakmuay.geometry import length
-from nakmuay.motion.mocap.capture import load_capture
+from nakmuay.motion.mocap.capture import Overrides, load_capture
 from nakmuay.motion.mocap.importing import import_technique, technique_toml
+from nakmuay.motion.mocap.preview import Original, original_path, read_original
 from nakmuay.motion.solve import site_path
 from nakmuay.motion.technique import load_technique
 from nakmuay.motion.tracks import guard, keyframed_tracks
@@ -75,6 +77,23 @@ def test_a_southpaw_saved_another_way_gives_the_same_technique(tmp_path):
         )
 
 
+def test_a_cut_window_and_wrong_flags_are_warned_of(tmp_path):
+    take = load_capture(write_humanoid(tmp_path / "take.bvh", strike="cross"), Overrides(floor=0.2))
+    warnings = " ".join(import_technique(take, "mine", 0.7, 1.0, facing_deg=180, mirror=False).warnings)
+    assert [cause for cause in ("cuts the strike", "--floor", "--facing") if cause not in warnings] == []
+
+
+def test_the_original_skeleton_is_kept_for_drawing(kick, tmp_path):
+    take = load_capture(write_humanoid(tmp_path / "take.bvh", strike="front_kick", leg_m=0.69))
+    original, ticks = Original.of(take, kick), len(kick.solution.middle)
+    original_path(tmp_path / "a.toml").write_bytes(original.encoded())
+    assert read_original(tmp_path / "a.toml", ticks).joints == pytest.approx(original.joints, abs=1e-3)
+    assert read_original(tmp_path / "a.toml", ticks + 1) is None
+    original_path(tmp_path / "a.toml").write_bytes(original.encoded()[:-9])
+    with pytest.raises(InputError, match="may be deleted"):
+        read_original(tmp_path / "a.toml", ticks)
+
+
 def test_without_a_window_the_strikes_are_listed(command, tmp_path):
     take = write_humanoid(tmp_path / "take.bvh", strike="jab")
     assert "left fist" in command("technique", "import", take).out
@@ -130,6 +149,7 @@ def test_an_edited_technique_is_not_written_over(command, tmp_path):
     [
         ("144_05_front_kick", 2.46, 3.71, "right_instep"),
         ("assimp_boxing_toes", 9.0, 9.7, "right_fist"),
+        ("90_05_jump_kick", 2.01, 2.83, "left_instep"),
         ("135_07_roundhouse_daz", 5.98, 6.98, "right_instep"),
     ],
 )
@@ -140,4 +160,4 @@ def test_real_strikes_import(command, tmp_path, name, start, end, striker):
     )
     facts = json.loads(result.out)
     assert facts["striker"] == striker == load_technique(tmp_path / "a.toml").strike.striker
-    assert facts["peak_speed"] > 4.5 and facts["seconds"] > end - start
+    assert 0.8 < facts["strike_height"] < 2.2 and facts["peak_speed"] > 4.5 and facts["seconds"] > end - start

@@ -8,7 +8,7 @@ from nakmuay import InputError
 from nakmuay.motion.mocap.capture import Overrides, load_capture
 from nakmuay.motion.mocap.footing import plan_footing
 from nakmuay.motion.mocap.sampling import Smoothed
-from nakmuay.motion.mocap.strikes import find_strikes
+from nakmuay.motion.mocap.strikes import find_strikes, main_strike
 from nakmuay.motion.mocap.targeting import strike_along
 from nakmuay.motion.tracks import guard
 
@@ -63,6 +63,15 @@ def test_real_strikes_are_listed(name, start, end, limb, speed):
     (found,) = [found for found in strikes_in(REAL / f"{name}.bvh") if start < found.furthest < end]
     assert f"{found.side} {found.part}" == limb
     assert found.peak_speed == pytest.approx(speed, rel=0.06)
+
+
+@pytest.mark.skipif(not REAL.is_dir(), reason="The public captures are not part of the project.")
+def test_each_listed_window_of_a_combination_imports_its_own_strike():
+    motion = Smoothed(load_capture(REAL / "assimp_boxing_toes.bvh"))
+    listed = find_strikes(motion)
+    assert len(listed) > 10
+    for found in listed:
+        assert main_strike(motion, found.start, found.end).furthest == pytest.approx(found.furthest, abs=0.05)
 
 
 def sole(start, step_m=0.0, at=0, frames=100):

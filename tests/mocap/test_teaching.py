@@ -69,7 +69,7 @@ def test_teach_never_writes_over_the_policy_that_it_starts_from(command, stance,
 
 def test_a_favoured_button_gets_a_third_of_the_presses(student):
     environment = Environment(
-        student, TaskConfig(technique_share=1, midway_share=1, favoured="teep"), 300, 0, 1
+        student, TaskConfig(technique_share=1, midway_share=1, favoured="teep"), 1000, 0, 1
     )
     names = np.array([clip.info.name for clip in student.clips])[environment.controller.state.clip]
-    assert np.mean(names == "teep") == pytest.approx(1 / 3, abs=0.08)
+    assert np.mean(names == "teep") == pytest.approx(1 / 3, abs=0.05)

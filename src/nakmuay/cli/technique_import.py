@@ -14,7 +14,7 @@ from nakmuay.files import write_together
 from nakmuay.motion.feasibility import describe, way_out_peak_speed
 from nakmuay.motion.mocap.capture import Capture, Overrides, load_capture
 from nakmuay.motion.mocap.importing import Imported, import_technique, technique_toml
-from nakmuay.motion.mocap.preview import import_strip
+from nakmuay.motion.mocap.preview import Original, import_strip, original_path
 from nakmuay.motion.mocap.sampling import Smoothed
 from nakmuay.motion.mocap.strikes import find_strikes
 from nakmuay.motion.technique import require_button_name
@@ -35,9 +35,9 @@ class Import:
     name: str | None = None
     """Of the new button."""
     out: Path | None = None
-    """The folder for NAME.toml and NAME.png."""
+    """The folder for NAME.toml, NAME.png and NAME.capture.json."""
     overwrite: bool = False
-    """Replace those two files."""
+    """Replace those files."""
     unit: str | None = None
     """m, cm, mm, inch, cmu, or the metres in one unit."""
     up: str | None = None
@@ -46,7 +46,7 @@ class Import:
     """Its height along the up axis, in metres."""
     fps: float | None = None
     facing: float | None = None
-    """The way he strikes, in degrees anticlockwise about the up axis."""
+    """The way he strikes, in degrees about the up axis. 0 is +z where y is up, and +x where z is."""
     joint: tyro.conf.UseAppendAction[tuple[str, ...]] = ()
     """ROLE=NAME, such as left_knee=LeftLeg. Give it once for each joint."""
     json: bool = False
@@ -71,12 +71,15 @@ def run(arguments: list[str]) -> None:
     inferred = {name: getattr(capture, name) for name in ("fps", "metres_per_unit", "up", "floor_m", "roles")}
     if paths is None:
         facts, lines = _strikes(capture, command.file)
+        lines += ["Nothing was written: that needs --start and --end."] * bool(command.out)
     else:
         imported = import_technique(
             capture, paths[0].stem, command.start, command.end, command.facing, mirror
         )
         facts, lines = _report(imported, command.facing, mirror)
-        contents = (technique_toml(imported.technique).encode(), png_bytes(import_strip(capture, imported)))
+        original = Original.of(capture, imported)
+        picture = png_bytes(import_strip(original, imported))
+        contents = (technique_toml(imported.technique).encode(), picture, original.encoded())
         write_together(dict(zip(paths, contents, strict=True)))
         facts |= {"technique": str(paths[0]), "preview": str(paths[1])}
         lines.append(f"Wrote {paths[0]} and {paths[1]}")
@@ -87,11 +90,12 @@ def run(arguments: list[str]) -> None:
         print("\n".join([*capture.describe(), *(f"Warning: {warning}" for warning in warnings), *lines]))
 
 
-def _paths(command: Import) -> tuple[Path, Path]:
+def _paths(command: Import) -> tuple[Path, Path, Path]:
     if command.name is None or command.out is None:
         raise InputError("Give the technique a --name, and a folder as --out.")
     require_button_name(command.name)
-    paths = (command.out / f"{command.name}.toml", command.out / f"{command.name}.png")
+    technique = command.out / f"{command.name}.toml"
+    paths = (technique, technique.with_suffix(".png"), original_path(technique))
     if not command.overwrite and (taken := [path for path in paths if path.exists()]):
         raise InputError(
             f"{taken[0]} exists. Replace it with --overwrite, or choose another --name or --out."
@@ -127,6 +131,7 @@ def _report(
 ) -> tuple[dict[str, Any], list[str]]:
     technique, framing, strike = imported.technique, imported.framing, imported.technique.strike
     assert strike is not None
+    found = imported.found
     facts = {
         "name": technique.name,
         "striker": strike.striker,
@@ -135,6 +140,7 @@ def _report(
         "seconds": technique.seconds,
         "strike_time": strike.time,
         "target": [*strike.target, strike.heights[1]],
+        "prop": strike.prop,
         "hit_speed": strike.speed,
         "travel": technique.travel,
         "facing": round(framing.facing_deg, 1),
@@ -148,7 +154,9 @@ def _report(
         f"Facing: {framing.facing_deg:.0f} degrees ({'inferred' if facing is None else 'given'}; --facing)",
         f"Mirrored: {'yes' if framing.mirrored else 'no'} "
         f"({leading if mirror is None else 'given'}; --mirror, --no-mirror)",
+        f"Chosen: the {found.side} {found.part} at {found.furthest:.2f} s in the file",
         f"Strike: {strike.striker}, {facts['peak_speed']:.1f} m/s at its peak, at a target "
-        f"{strike.heights[1]:.2f} m high, {strike.time:.2f} s into {technique.seconds:.2f} s",
+        f"{strike.heights[1]:.2f} m high, "
+        f"{strike.time:.2f} s into {technique.seconds:.2f} s, on the {strike.prop}",
         *facts["feasibility"],
     ]

@@ -21,6 +21,8 @@ from nakmuay.learn.train import Summary, train
 from nakmuay.learn.trainer import Trainer
 from nakmuay.measure.techniques import TechniqueResult, simulated_poses, technique_trials
 from nakmuay.measure.tracking import Tracking, tracking
+from nakmuay.measure.trial import AFTERMATH_SECONDS
+from nakmuay.motion.mocap.preview import read_original
 from nakmuay.motion.preview import strip_at, telling_frames
 from nakmuay.motion.solve import Solution, solve
 from nakmuay.motion.technique import Technique, load_technique, require_button_name
@@ -29,7 +31,8 @@ from nakmuay.policy.policy import FIRST_BUTTON, Policy
 from nakmuay.render.sketch import interleaved, png_bytes
 
 FORMAT = 1
-TEACHER_FOLDER, RESULT_FILE, PICTURE_FILE = "teacher", "taught.json", "learnt.png"
+TEACHER_FOLDER, STUDENT_FOLDER = "teacher", "distilling"
+RESULT_FILE, PICTURE_FILE = "taught.json", "learnt.png"
 
 _EXAMINED_EVERY_STEPS, _EXAMINED_REPEATS = 100_000, 3
 # The student copies him imperfectly, so the teacher has to pass with room to spare.
@@ -66,18 +69,23 @@ def teach(
     technique, source, folder = load_technique(technique_file), find_policy(start_from), RunFolder(out)
     require_button_name(technique.name)
     student, solution = load_policy(source), solve(technique)
-    teacher_folder = RunFolder(out / TEACHER_FOLDER)
-    if any(own.holds(source) for own in (folder, teacher_folder)):
-        raise InputError(f"The run would write over {source}, which it starts from. Choose another --out.")
-    if not (resume or overwrite):
-        # Refused now, and not after the teacher's minutes.
-        folder.require_empty()
+    original = read_original(Path(technique_file), len(solution.middle))
+    teacher_folder, student_folder = RunFolder(out / TEACHER_FOLDER), RunFolder(out / STUDENT_FOLDER)
+    for own in (folder, teacher_folder, student_folder):
+        if needed := [path for path in (source, Path(technique_file)) if own.holds(path)]:
+            raise InputError(
+                f"The run would write over {needed[0]}, which it starts from. Choose another --out."
+            )
+        if not (resume or overwrite):
+            # Refused now, and not after the teacher's minutes.
+            own.require_empty()
+    recipe = _teacher_recipe(technique, str(technique_file), student, source, seed)
     if resume and teacher_folder.policy.exists():
         _require_same(load_policy(teacher_folder.policy), solution, technique_file)
+        recipe = load_recipe(teacher_folder.recipe)
 
     announce(f"Training a teacher for {technique.name}")
     examiner = _Examiner(solution)
-    recipe = _teacher_recipe(technique, str(technique_file), student, source, seed)
     teacher = train(recipe, teacher_folder.path, steps, resume, overwrite, threads, examiner.carry_on)
     if teacher.interrupted:
         return None
@@ -89,13 +97,13 @@ def teach(
         walk_share=REFRESHING.task.walk_share * student.walks,
         physics_hz=None if student.body in MUSCLE_BODIES else REFRESHING.task.physics_hz,
     )
-    config = dataclasses.replace(REFRESHING, seed=seed, start_from=str(source), task=task)
-    distilled = distill([source, teacher_folder.path], out, config, steps, resume or overwrite, threads)
+    config = dataclasses.replace(REFRESHING, seed=recipe.seed, start_from=str(source), task=task)
+    distilled = distill([source, teacher_folder.path], student_folder.path, config, steps, True, threads)
     if distilled.interrupted:
         return None
 
     announce("Measuring")
-    learnt = load_policy(folder.policy)
+    learnt = load_policy(student_folder.policy)
     poses, target = simulated_poses(learnt, technique.name)
     taught = Taught(
         technique.name,
@@ -107,11 +115,14 @@ def teach(
     )
     frames = telling_frames(solution.middle, technique.strike)
     strips = [
+        *([original.strip(frames)] if original else []),
         strip_at(solution.middle, frames, "as taught", technique.strike),
         strip_at(poses[: len(solution.middle)], frames, "as he throws it", technique.strike, target),
     ]
+    # Only now is an earlier result replaced, and all of it at once.
     write_together(
-        {
+        {out / path.name: path.read_bytes() for path in student_folder.path.glob("policy.*safetensors")}
+        | {
             out / RESULT_FILE: json.dumps(schema.plain(taught), indent=2).encode(),
             out / PICTURE_FILE: png_bytes(interleaved(strips)),
         }
@@ -132,7 +143,11 @@ def _teacher_recipe(technique: Technique, file: str, student: Policy, source: Pa
         seed=seed,
         start_from=start_from,
         techniques=(str(Path(file).resolve()) if Path(file).is_file() else file,),
-        task=dataclasses.replace(recipe.task, physics_hz=None if muscles else recipe.task.physics_hz),
+        task=dataclasses.replace(
+            recipe.task,
+            physics_hz=None if muscles else recipe.task.physics_hz,
+            episode_seconds=max(recipe.task.episode_seconds, technique.seconds + AFTERMATH_SECONDS),
+        ),
         drive=DriveConfig(
             drive.kind,
             strengths=drive.strengths,

@@ -18,6 +18,8 @@ from nakmuay.motion.technique import Strike, Technique
 from nakmuay.motion.tracks import Tracks, keyframed_tracks
 
 _BALANCING_PASSES = 2
+# Around a jump the correction can grow without bound, and the motion is better left as it is.
+_WIDEST_SHIFT_M = 0.4
 # Aiming eases in over the approach, holds through the target, and eases out on the way back.
 _AIM_IN_SECONDS, _AIM_HOLD_SECONDS, _AIM_OUT_SECONDS = 0.24, 0.06, 0.24
 
@@ -28,6 +30,8 @@ class Solution:
     keyframed: Floats
     """The balanced poses (frames, nq), before aiming."""
     variants: list[Floats]
+    balanced: bool = True
+    """False where balancing was given up."""
 
     @property
     def middle(self) -> Floats:
@@ -58,14 +62,18 @@ def solve(technique: Technique) -> Solution:
     times = np.arange(round(technique.seconds / TICK_SECONDS) + 1) * TICK_SECONDS
     tracks, solver = keyframed_tracks(technique, times), PoseSolver()
     poses = _smoothed(solver.follow(tracks))
+    balanced = True
     for _ in range(_BALANCING_PASSES):
         shift = com_correction(inverse_dynamics(poses, TICK_SECONDS), TICK_SECONDS)
-        if np.abs(shift).max() < 1e-3:
+        balanced = bool(np.abs(shift).max() < _WIDEST_SHIFT_M)
+        if not balanced or np.abs(shift).max() < 1e-3:
             break
         tracks["com"] = tracks["com"] + shift
         poses = _smoothed(solver.follow(tracks))
     strike = technique.strike
-    return Solution(technique, poses, _aimed(solver, poses, tracks, strike, times) if strike else [poses])
+    return Solution(
+        technique, poses, _aimed(solver, poses, tracks, strike, times) if strike else [poses], balanced
+    )
 
 
 def site_path(poses: Floats, site: str) -> Floats:

@@ -127,6 +127,8 @@ def _require_name(name: str) -> None:
 
 def require_button_name(name: str) -> None:
     _require_name(name)
+    if name.endswith(" "):
+        raise InputError(f"A name cannot end in a space, as {name!r} does.")
     if name in ("stance", "footwork"):
         raise InputError(f"The name {name!r} is already taken; each button needs its own.")
 

@@ -32,6 +32,8 @@ class Framing:
     origin: Floats
     facing_deg: float
     """The way he strikes, anticlockwise from +x once z is up."""
+    strike_bearing_deg: float
+    """From his facing to where the strike reaches."""
     left_leads_m: float
     mirrored: bool
     closing_step: range | None
@@ -41,6 +43,7 @@ class Framing:
     def around(
         motion: Smoothed,
         found: Found,
+        whole: Found,
         start: float,
         end: float,
         facing_deg: float | None,
@@ -49,11 +52,15 @@ class Framing:
     ) -> "Framing":
         ends = motion.at(np.array([start, found.furthest, end]))
         origin = np.append(middle(ends, "ankle")[0, :2], floor_m)
-        if facing_deg is None:
-            forward, left, _ = ends[found.landmark][1] - origin
-            facing_deg = float(np.degrees(np.arctan2(left, forward)))
+        forward, left, _ = ends[found.landmark][1] - origin
+        striking_deg = float(np.degrees(np.arctan2(left, forward)))
+        facing_deg = striking_deg if facing_deg is None else facing_deg
         spacing, _, last_spacing = ends["left_ankle"] - ends["right_ankle"]
-        left_leads_m = float(yawed(spacing, np.array(-np.radians(facing_deg)))[0])
+        # A window may begin with the kicking foot already on its way past the other.
+        before = motion.at(np.array([min(start, whole.leaves)]))
+        left_leads_m = float(
+            yawed((before["left_ankle"] - before["right_ankle"])[0], np.array(-np.radians(facing_deg)))[0]
+        )
         lead_in = _LEAD_IN_SECONDS[found.by_leg]
         seconds, closing_step = lead_in + end - start, None
         if length(last_spacing - spacing) > _NEW_STANCE_M and abs(last_spacing[2]) < _LANDED_M:
@@ -70,6 +77,7 @@ class Framing:
             round(ticks * TICK_SECONDS, 2),
             origin,
             facing_deg,
+            (striking_deg - facing_deg + 180) % 360 - 180,
             left_leads_m,
             mirrored,
             closing_step,

@@ -8,25 +8,24 @@ import numpy as np
 import tomli_w
 
 from nakmuay import schema
-from nakmuay.arrays import Floats
 from nakmuay.errors import InputError, require_number
 from nakmuay.motion.feasibility import first_touch_m
 from nakmuay.motion.mocap.capture import Capture
+from nakmuay.motion.mocap.cautions import cautions
 from nakmuay.motion.mocap.channels import channels_of
 from nakmuay.motion.mocap.framing import Framing
 from nakmuay.motion.mocap.keyframes import keys_of
 from nakmuay.motion.mocap.placing import floor_height
 from nakmuay.motion.mocap.retarget import leg_scale, retarget
-from nakmuay.motion.mocap.sampling import Smoothed
-from nakmuay.motion.mocap.strikes import Found, main_strike
-from nakmuay.motion.mocap.targeting import HIT_SPEED_M_S, strike_along, striking_site
+from nakmuay.motion.mocap.sampling import SHORTEST_SECONDS, Smoothed
+from nakmuay.motion.mocap.strikes import Found, main_strike, uncut
+from nakmuay.motion.mocap.targeting import strike_along, striking_site
 from nakmuay.motion.solve import Solution, site_path, solve
 from nakmuay.motion.technique import Technique, require_button_name
 
-_WINDOW_SECONDS = (0.2, 8)
+_WINDOW_SECONDS = (SHORTEST_SECONDS, 8)
 _FAMILIES = {"fist": "punch", "elbow": "elbow", "knee": "knee", "foot": "kick"}
 _BAG_TOUCH_M = 0.075
-_SPIN_DEG = 150
 _FLOOR_SEARCH_SECONDS, _MOST_DRIFT_M = 0.5, 0.1
 
 
@@ -62,7 +61,10 @@ def import_technique(
         raise InputError(
             f"No limb strikes between {start:g} and {end:g} s. Leave both out to list the strikes."
         )
-    framing = Framing.around(motion, found, start, end, facing_deg, mirror, _floor_drift(capture, start, end))
+    whole, soles_at_m = uncut(motion, found), _soles_at_m(capture, start, end)
+    # Over a long take the feet may sink or float, so an inferred floor is moved to them.
+    floor_m = float(np.clip(soles_at_m, -_MOST_DRIFT_M, _MOST_DRIFT_M)) * (capture.overrides.floor is None)
+    framing = Framing.around(motion, found, whole, start, end, facing_deg, mirror, floor_m)
     landmarks, furthest = framing.landmarks(motion), framing.technique_time(found.furthest)
     poses = retarget(landmarks)
     striker = striking_site(poses, framing.sided(found.side), found.part, furthest)
@@ -79,12 +81,8 @@ def import_technique(
     strike = strike_along(site_path(solve(unaimed).keyframed, striker), striker, furthest)
     solution = _with_best_prop(solve(dataclasses.replace(unaimed, strike=strike)))
 
-    warnings = []
-    if strike.speed < HIT_SPEED_M_S:
-        warnings.append(f"It peaks at only {strike.peak_speed:g} m/s, so a hit needs {strike.speed:g}.")
-    if _turns_round(tracks["pelvis"][:, 0], framing):
-        warnings.append("The capture ends facing another way, so he turns back to where he began.")
-    return Imported(solution, found, framing, leg_scale(landmarks), tuple(warnings))
+    warnings = tuple(cautions(solution, framing, whole, soles_at_m - floor_m))
+    return Imported(solution, found, framing, leg_scale(landmarks), warnings)
 
 
 def _window(capture: Capture, start: float | None, end: float | None) -> tuple[float, float]:
@@ -101,13 +99,11 @@ def _window(capture: Capture, start: float | None, end: float | None) -> tuple[f
     return start, end
 
 
-def _floor_drift(capture: Capture, start: float, end: float) -> float:
-    """Over a long take the feet may sink or float, so an inferred floor is found again around the window."""
-    if capture.overrides.floor is not None:
-        return 0.0
+def _soles_at_m(capture: Capture, start: float, end: float) -> float:
     near = (capture.times > start - _FLOOR_SEARCH_SECONDS) & (capture.times < end + _FLOOR_SEARCH_SECONDS)
-    landmarks = {name: path[near] for name, path in capture.landmarks.items()}
-    return float(np.clip(floor_height(landmarks, capture.leg_m, capture.fps), -_MOST_DRIFT_M, _MOST_DRIFT_M))
+    return floor_height(
+        {name: path[near] for name, path in capture.landmarks.items()}, capture.leg_m, capture.fps
+    )
 
 
 def _with_best_prop(solution: Solution) -> Solution:
@@ -118,12 +114,6 @@ def _with_best_prop(solution: Solution) -> Solution:
     if first_touch_m(solution, strike) <= max(_BAG_TOUCH_M, first_touch_m(solution, on_ball)):
         return solution
     return dataclasses.replace(solution, technique=dataclasses.replace(solution.technique, strike=on_ball))
-
-
-def _turns_round(pelvis_yaw_deg: Floats, framing: Framing) -> bool:
-    return bool(
-        abs(np.interp(framing.technique_time(framing.end), framing.times, pelvis_yaw_deg)) > _SPIN_DEG
-    )
 
 
 def technique_toml(technique: Technique) -> str:

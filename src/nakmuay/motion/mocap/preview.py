@@ -1,29 +1,85 @@
-"""An imported technique, drawn under the skeleton that it came from."""
+"""The capture's own skeleton, kept beside an imported technique so that it can be drawn with it."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from nakmuay import schema
+from nakmuay.arrays import Floats, Ints
 from nakmuay.body.skeleton import SIDES
+from nakmuay.errors import InputError
 from nakmuay.geometry import length
 from nakmuay.motion.mocap.capture import Capture
 from nakmuay.motion.mocap.importing import Imported
 from nakmuay.motion.preview import COMPARED_VIEWS, strip_at, telling_frames
 from nakmuay.render.sketch import interleaved, skeleton_strip
 
+FORMAT = 1
 
-def import_strip(capture: Capture, imported: Imported) -> Image.Image:
-    """The original is turned, mirrored and scaled as the technique is, and is otherwise as in the file."""
-    poses, strike, framing = imported.solution.middle, imported.technique.strike, imported.framing
+
+@dataclass(frozen=True)
+class Original:
+    """It is turned, mirrored and scaled as the technique is, and is otherwise as in the file."""
+
+    file_times: Floats
+    joints: Floats
+    """(the technique's ticks, joints, 3)."""
+    parents: Ints
+    sides: list[str]
+
+    @staticmethod
+    def of(capture: Capture, imported: Imported) -> "Original":
+        framing = imported.framing
+        frames = np.interp(framing.file_times, capture.times, np.arange(len(capture.times)))
+        nearest = np.round(frames).astype(int)
+        joints = framing.place(capture.joints[nearest]) * imported.scale
+        return Original(
+            capture.times[nearest], joints, capture.parents, list(map(framing.sided, _sides(capture)))
+        )
+
+    def strip(self, frames: Ints) -> Image.Image:
+        labels = [f"{seconds:.2f} s  in the file" for seconds in self.file_times[frames]]
+        return skeleton_strip(self.joints[frames], self.parents, self.sides, labels, COMPARED_VIEWS)
+
+    def encoded(self) -> bytes:
+        table = {"format": FORMAT, "parents": self.parents.tolist(), "sides": self.sides}
+        table |= {name: np.round(getattr(self, name), 3).tolist() for name in ("file_times", "joints")}
+        return json.dumps(table, separators=(",", ":")).encode()
+
+
+def original_path(technique_file: Path) -> Path:
+    return technique_file.with_suffix(".capture.json")
+
+
+def read_original(technique_file: Path, ticks: int) -> Original | None:
+    """None if the technique was not imported, or has since been given another length."""
+    if not (path := original_path(technique_file)).is_file():
+        return None
+    try:
+        table = json.loads(path.read_text(encoding="utf-8"))
+        schema.check_format("capture", table["format"], FORMAT)
+        times, parents = np.array(table["file_times"], float), np.array(table["parents"], int)
+        joints = np.array(table["joints"], float).reshape(len(times), len(parents), 3)
+        if (
+            len(table["sides"]) != len(parents)
+            or parents.max() >= len(parents)
+            or not np.isfinite(joints).all()
+        ):
+            raise InputError("its parts do not fit together")
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{path} is damaged ({error}). It is only for drawing, and may be deleted."
+        ) from error
+    return Original(times, joints, parents, table["sides"]) if len(times) == ticks else None
+
+
+def import_strip(original: Original, imported: Imported) -> Image.Image:
+    poses, strike = imported.solution.middle, imported.technique.strike
     frames = telling_frames(poses, strike)
-    nearest = np.abs(capture.times[:, None] - framing.file_times[frames]).argmin(axis=0)
-    original = skeleton_strip(
-        framing.place(capture.joints[nearest]) * imported.scale,
-        capture.parents,
-        [framing.sided(side) for side in _sides(capture)],
-        [f"{seconds:.2f} s  in the file" for seconds in capture.times[nearest]],
-        COMPARED_VIEWS,
-    )
-    return interleaved([original, strip_at(poses, frames, "on his body", strike)])
+    return interleaved([original.strip(frames), strip_at(poses, frames, "on his body", strike)])
 
 
 def _sides(capture: Capture) -> list[str]:

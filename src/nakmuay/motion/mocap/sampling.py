@@ -14,15 +14,15 @@ Landmarks = dict[str, Floats]
 RATE_HZ = 200
 # Low enough that a file at 24 frames a second holds nearly all that passes.
 _CUT_OFF_HZ = 9
-_SLOWEST_FPS, _SHORTEST_SECONDS = 10, 0.2
+_SLOWEST_FPS, SHORTEST_SECONDS = 10, 0.2
 
 
 class Smoothed:
     def __init__(self, capture: Capture) -> None:
         first, last = capture.times[0], capture.times[-1]
-        if capture.fps < _SLOWEST_FPS or last - first < _SHORTEST_SECONDS:
+        if capture.fps < _SLOWEST_FPS or last - first < SHORTEST_SECONDS:
             raise InputError(
-                f"A strike needs at least {_SHORTEST_SECONDS} s at {_SLOWEST_FPS} frames a second; this is "
+                f"A strike needs at least {SHORTEST_SECONDS} s at {_SLOWEST_FPS} frames a second; this is "
                 f"{last - first:.3g} s at {capture.fps:.3g}. If the file's frame time is wrong, give --fps."
             )
         self.times = np.arange(first, last + 1e-9, 1 / RATE_HZ)

@@ -1,5 +1,6 @@
 """Finds the strikes in a capture: a limb that goes out fast and comes back."""
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +9,10 @@ from scipy.signal import find_peaks, peak_widths
 from nakmuay.arrays import Floats
 from nakmuay.body.skeleton import SIDES
 from nakmuay.geometry import length
-from nakmuay.motion.mocap.sampling import RATE_HZ, Landmarks, Smoothed, middle
+from nakmuay.motion.mocap.sampling import RATE_HZ, SHORTEST_SECONDS, Landmarks, Smoothed, middle
 
 _SLOWEST_M_S = 1.5
-_LONGEST_SECONDS = 2.4
+_LONGEST_SECONDS, _NARROWING_SECONDS = 2.4, 0.05
 _LEAST_EXTENSION_M = {"arm": 0.12, "leg": 0.3}
 _MARGIN_SECONDS = {"arm": 0.15, "leg": 0.25}
 _JOINTS = {"arm": ("shoulder", "elbow", "wrist"), "leg": ("hip", "knee", "ankle")}
@@ -26,6 +27,7 @@ class Found:
     part: str
     """Fist, elbow, foot or knee."""
     start: float
+    leaves: float
     furthest: float
     end: float
     peak_speed: float
@@ -52,12 +54,43 @@ def find_strikes(motion: Smoothed) -> list[Found]:
                 (found.start, found.end) if found.by_leg else (found.furthest - 0.15, found.furthest + 0.15)
             )
             seconds_taken[slice(*np.searchsorted(motion.times, span))] = True
-    return sorted(kept, key=lambda found: found.furthest)
+    alone = (_set_apart(motion, found) for found in kept)
+    return sorted((found for found in alone if found), key=lambda found: found.furthest)
 
 
 def main_strike(motion: Smoothed, start: float, end: float) -> Found | None:
-    """The fastest kick or knee between two times or, without one, the fastest arm."""
-    return max(_outings(motion, start, end), key=_rank, default=None)
+    """The fastest kick or knee between two times or, without one, the fastest arm.
+
+    One that is still on its way out at the end counts only if there is no other.
+    """
+    return max(
+        _outings(motion, start, end),
+        key=lambda found: (found.furthest < found.end, _rank(found)),
+        default=None,
+    )
+
+
+def uncut(motion: Smoothed, found: Found) -> Found:
+    """The same strike as the file has it, where `found` came from a window that may hold only a part."""
+    around = _outings(motion, found.furthest - _LONGEST_SECONDS, found.furthest + _LONGEST_SECONDS)
+    same_limb = [other for other in around if (other.side, other.by_leg) == (found.side, found.by_leg)]
+    return min(same_limb, key=lambda other: abs(other.furthest - found.furthest), default=found)
+
+
+def _set_apart(motion: Smoothed, found: Found) -> Found | None:
+    """With a window in which it is the main strike, as a combination's faster blows would otherwise be."""
+    start, end = round(found.start, 2), round(found.end, 2)
+    while start < found.furthest < end and end - start >= SHORTEST_SECONDS:
+        other = main_strike(motion, start, end)
+        if other is None:
+            break
+        if other.landmark == found.landmark and abs(other.furthest - found.furthest) < _NARROWING_SECONDS:
+            return dataclasses.replace(found, start=start, end=end)
+        if other.furthest > found.furthest:
+            end = round(min(end, other.furthest) - _NARROWING_SECONDS, 2)
+        else:
+            start = round(max(start + _NARROWING_SECONDS, other.furthest), 2)
+    return None
 
 
 def _rank(found: Found) -> tuple[bool, float]:
@@ -104,6 +137,7 @@ def _limb_outings(landmarks: Landmarks, times: Floats, side: str, limb: str) -> 
                 side,
                 part,
                 start=float(max(times[0], times[begin] - _MARGIN_SECONDS[limb])),
+                leaves=float(times[begin]),
                 furthest=float(times[peak]),
                 end=float(min(times[-1], times[end] + _MARGIN_SECONDS[limb])),
                 peak_speed=float(length(np.diff(path, axis=0)).max(initial=0) * RATE_HZ),

@@ -17,6 +17,7 @@ _WAY_OUT_SECONDS = 0.5
 _SHORT_OF_FULL_M = 0.12
 # The simulated limb is a little slower than its reference, and must still pass at the hit speed.
 _SPEED_MARGIN, _KEPT_OF_PEAK = 1.35, (0.8, 0.93)
+_LEAST_MARGIN = 1.08
 _KEPT_A_TICK_LATER, _SLOW_HIT_SHARE = 0.8, 0.7
 _HEIGHT_STEP_M = 0.06
 _THRUST_SHARE = 0.7
@@ -45,6 +46,7 @@ def strike_along(path: Floats, striker: str, furthest: float) -> Strike:
     wanted = (
         0.85 * peak if slow else np.clip(_SPEED_MARGIN * HIT_SPEED_M_S, *np.multiply(_KEPT_OF_PEAK, peak))
     )
+    wanted = wanted if slow else max(wanted, min(peak, _LEAST_MARGIN * HIT_SPEED_M_S))
     # A fist can lose half its speed in a tick, and a hit is judged over a whole one.
     stays_fast = np.interp(times + TICK_SECONDS, times, speed) >= _KEPT_A_TICK_LATER * wanted
     fast = np.flatnonzero((speed >= wanted) & stays_fast | (speed == peak))

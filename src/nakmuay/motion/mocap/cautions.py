@@ -1,0 +1,39 @@
+"""What a user should hear about an import that went through, but may not be what they meant."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nakmuay.motion.mocap.framing import Framing
+from nakmuay.motion.mocap.strikes import Found
+from nakmuay.motion.mocap.targeting import HIT_SPEED_M_S
+from nakmuay.motion.solve import Solution
+from nakmuay.motion.tracks import keyframed_tracks
+
+_SPIN_DEG, _WIDEST_BEARING_DEG = 150, 60
+_SPARE_SPEED_M_S = 0.6
+_OFF_FLOOR_M = 0.15
+_CUT_SECONDS = 0.05
+
+
+def cautions(solution: Solution, framing: Framing, whole: Found, soles_at_m: float) -> Iterator[str]:
+    """`whole` is the strike as the file has it, whatever the window."""
+    technique, strike = solution.technique, solution.technique.strike
+    assert strike is not None
+    if framing.start > whole.leaves + _CUT_SECONDS or framing.end < whole.furthest + _CUT_SECONDS:
+        yield f"The window cuts the strike, which is --start {whole.start:.2f} --end {whole.end:.2f}."
+    if abs(soles_at_m) > _OFF_FLOOR_M:
+        yield f"The soles rest at {soles_at_m:+.2f} m from the floor; check --floor."
+    if abs(framing.strike_bearing_deg) > _WIDEST_BEARING_DEG:
+        yield "The strike does not go in front of him; check --facing."
+    elif (
+        abs(keyframed_tracks(technique, np.array([framing.technique_time(framing.end)]))["pelvis"][0, 0])
+        > _SPIN_DEG
+    ):
+        yield "The capture ends facing another way, so he turns back to where he began."
+    if not solution.balanced:
+        yield "It could not be balanced, as happens with a jump, so he is unlikely to learn it."
+    if strike.speed < HIT_SPEED_M_S:
+        yield f"It peaks at only {strike.peak_speed:g} m/s, so a hit needs {strike.speed:g}."
+    elif strike.peak_speed < HIT_SPEED_M_S + _SPARE_SPEED_M_S:
+        yield f"It peaks at {strike.peak_speed:g} m/s, so he must nearly match it to hit at {strike.speed:g}."
