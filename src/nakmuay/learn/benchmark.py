@@ -81,12 +81,10 @@ def benchmark(
             used,
             seconds,
         )
-        stepping, training = (
-            _apart("speed", "stepping_rates", *arguments),
-            _apart("speed", "training_rate", *arguments),
-        )
+        limit, environment = _apart("speed", "stepping_rates", *arguments)
+        training, peak_mb = _apart("speed", "training_rate", *arguments)
         baseline = _apart("baseline", "training_rate", *arguments) if has_baseline() and not rates else None
-        rates.append(Rates(used, worlds, *stepping, *training, baseline))
+        rates.append(Rates(used, worlds, limit, environment, training, peak_mb, baseline))
     timed = subprocess.run([sys.executable, "-c", _FIGHTER], capture_output=True, text=True, check=True)
     first_step, pace = map(float, timed.stdout.split())
     return Benchmark(tuple(rates), tuple(_solving(recipe, threads, seeds, announce)), first_step, pace)

@@ -23,7 +23,7 @@ def tracking(solution: Solution, simulated: Floats) -> Tracking:
     """For poses, one a tick from the press on, of a throw at the middle target that began at the origin."""
     wanted, strike = solution.middle, solution.technique.strike
     simulated = simulated[: len(wanted), POSE]
-    sites = dict.fromkeys([*([strike.striker] if strike else []), "left_knee", "right_knee"])
+    sites = ([strike.striker] if strike else []) + ["left_knee", "right_knee"]
     errors = {site: site_path(simulated, site) - site_path(wanted, site) for site in sites}
     errors["pelvis"] = simulated[:, :3] - wanted[:, :3]
     return Tracking(

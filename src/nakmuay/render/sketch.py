@@ -83,7 +83,9 @@ def skeleton_strip(
 
     def draw_bones(draw: ImageDraw.ImageDraw, camera: _Camera, column: int) -> None:
         points = joints[column]
-        for joint in sorted(np.flatnonzero(parents >= 0), key=lambda joint: points[joint] @ camera.axes[2]):
+        for joint in sorted(
+            np.flatnonzero(parents >= 0).tolist(), key=lambda joint: points[joint] @ camera.axes[2]
+        ):
             ends = [camera.pixel(points[end]) for end in (joint, parents[joint])]
             draw.line(ends, _colour(f"{sides[joint]}_hand") if sides[joint] else _INK, 3 * _OVERSAMPLE)
 
