@@ -114,6 +114,17 @@ def test_drags_by_finger_and_mouse_add_rows_and_mark_them(page):
     assert [page.evaluate(_RED_AT_EDGE, share) for share in (0.1, 0.4, 0.6, 0.9)] == [False, True] * 2
 
 
+def test_closing_the_panel_drops_a_drag_on_the_raster(page):
+    box = page.locator("#raster").bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    touch(page, "Start", (x, y))
+    page.keyboard.press("n")
+    touch(page, "Move", (x, y + 20))
+    touch(page, "End")
+    page.keyboard.press("n")
+    assert _held(page) == {}
+
+
 def test_silencing_outlasts_a_fall_and_the_panel_but_not_a_reset(page):
     _silence(page, "top 10")
     held = _held(page)

@@ -119,6 +119,21 @@ def test_he_is_up_two_seconds_after_a_fall(page):
     assert modes[modes.index("down") + 100] == "stance"
 
 
+def test_shoves_made_during_a_pause_do_not_add_up(page):
+    speed_after = """([shoves, reset]) => {
+      const { game, fighter } = nakmuay;
+      game.reset();
+      for (let i = 0; i < shoves; i++) game.shove(900, 0);
+      if (reset) game.reset();
+      fighter.controller.reset(0);
+      nakmuay.step(8);
+      return fighter.world.qvel[0];
+    }"""
+    none, one, many, undone = (page.evaluate(speed_after, case) for case in ([0, 0], [1, 0], [40, 0], [1, 1]))
+    assert one < none - 0.5
+    assert (many, undone) == pytest.approx((one, none), abs=1e-3)
+
+
 def test_a_strike_on_the_bag_is_read_out(page):
     page.get_by_role("radio", name="Jab").tap()
     page.get_by_role("radio", name="Bag").tap()

@@ -43,6 +43,7 @@ export class Game {
   strike: (StrikeResult & { onProp: boolean }) | null = null;
   private ticksDown = 0;
   private propsStale = false;
+  private nextShove: { newtons: number; bearing: number } | null = null;
   private readonly listeners: { [E in keyof Events]: ((...args: Events[E]) => void)[] } = {
     tick: [],
     reset: [],
@@ -81,7 +82,9 @@ export class Game {
   }
 
   tick(): void {
-    const { fighter } = this;
+    const { fighter, nextShove } = this;
+    if (nextShove) fighter.shove(nextShove.newtons, this.headingOf(nextShove.bearing));
+    this.nextShove = null;
     fighter.step();
     this.ticks++;
     const { outward, onProp } = fighter.controller.scorer.state;
@@ -137,8 +140,9 @@ export class Game {
     this.emit("change");
   }
 
+  /** It replaces one that has not begun, or those made during a pause would add up without limit. */
   shove(newtons: number, bearing: number): void {
-    this.fighter.shove(newtons, this.headingOf(bearing));
+    this.nextShove = { newtons, bearing };
     this.emit("shove", newtons, bearing);
   }
 
@@ -165,6 +169,7 @@ export class Game {
     this.fighter.reset(Math.random());
     for (const [layer, levels] of held) this.fighter.held.set(layer, levels);
     this.ticksDown = 0;
+    this.nextShove = null;
     this.propsStale = true;
     this.showChosenProp();
     this.emit("reset");

@@ -61,6 +61,11 @@ export class Charts {
     return (drag && brain.rows?.slice(...rowsBetween(drag.from, drag.to, brain.width))) ?? [];
   }
 
+  /** Forget a drag that has not been let go. A hidden raster has no rows under the pointer. */
+  dropDrag(): void {
+    this.drag = null;
+  }
+
   /** Draws only if something has changed. `silenced` is how many neurons are held. */
   update(silenced: number): void {
     const { history, rows, preset, layer } = this.brain;

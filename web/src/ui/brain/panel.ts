@@ -35,6 +35,7 @@ export class BrainPanel {
     document.body.classList.toggle("brain-open", this.open);
     this.parts ??= this.build();
     this.parts.brain.watch(this.open);
+    this.parts.charts.dropDrag();
     this.view.resize();
     this.update();
   }
