@@ -5,14 +5,15 @@ import mujoco
 import numpy as np
 import pytest
 
-from nakmuay import Fighter, InputError
+from nakmuay import Fighter, InputError, schema
 from nakmuay.body.muscles import musculature
 from nakmuay.control.strike import StrikeResult
+from nakmuay.learn import experiment
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.recipe import load_recipe
 from nakmuay.learn.resting import reference_torque
 from nakmuay.learn.trainer import Trainer
-from nakmuay.measure.muscles import seconds_to_fold
+from nakmuay.measure.muscles import Standing, seconds_to_fold
 from nakmuay.policy.file import load_policy, save_policy
 from nakmuay.task.config import TaskConfig
 from nakmuay.task.environment import Environment
@@ -168,3 +169,10 @@ def test_the_experiment_reports_an_unsolved_run_as_such(command, tmp_path):
     assert run["open_loop_jab_m_s"][0] > run["open_loop_jab_m_s"][1]
     assert (tmp_path / "experiment.png").read_bytes().startswith(b"\x89PNG")
     assert command(*arguments).out == result.out
+
+
+def test_a_servo_result_reads_back_although_it_has_no_co_contraction(tmp_path):
+    fields = {field.name: 1.0 for field in dataclasses.fields(Standing)} | {"co_contraction": None}
+    result = experiment.Result("servo", "servo", 0, {}, standing=Standing(**fields))
+    (path := tmp_path / "result.json").write_text(json.dumps(schema.plain(result)))
+    assert experiment.read_result(path) == result

@@ -65,11 +65,15 @@ def build(kind: type[T], table: object, where: str = "") -> T:
     prefix = f"{where}." if where else ""
     for key in table:
         require_choice(f"field of [{where}]" if where else "field", key, [field.name for field in fields])
+    left_out = {}
     for field in fields:
         required = field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
         if required and field.name not in table:
-            raise InputError(f"The field {prefix}{field.name} is missing.")
-    return kind(**{key: convert(hints[key], value, prefix + key) for key, value in table.items()})
+            # `plain` leaves out what is None.
+            if type(None) not in typing.get_args(hints[field.name]):
+                raise InputError(f"The field {prefix}{field.name} is missing.")
+            left_out[field.name] = None
+    return kind(**left_out, **{key: convert(hints[key], value, prefix + key) for key, value in table.items()})
 
 
 def convert(hint: Any, value: object, where: str) -> Any:
