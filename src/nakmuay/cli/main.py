@@ -48,8 +48,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         if error.name not in _EXTRAS:
             raise
+        extra = _EXTRAS[error.name]
         print(
-            f"nakmuay: `{command}` needs {error.name}. Install nakmuay with its [{_EXTRAS[error.name]}] extra.",
+            f"nakmuay: `{command}` needs {error.name}. Install nakmuay with its [{extra}] extra.",
             file=sys.stderr,
         )
         return 1
