@@ -53,7 +53,8 @@ def _strike(recording, infos):
 
 @pytest.fixture(scope="module")
 def compared(node, page_policy, tmp_path_factory):
-    recording = Recording(Fighter(page_policy))
+    # The network rounds differently on each processor, and one touchdown magnifies that a hundredfold.
+    recording = Recording(Fighter(page_policy), shared_actions=True)
     _disturb(recording)
     _walk(recording, page_policy.buttons[0])
     _strike(recording, [clip.info for clip in page_policy.clips[FIRST_BUTTON:]])
