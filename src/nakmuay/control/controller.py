@@ -102,9 +102,12 @@ class Controller:
     def tick(self, action: Floats, watcher: Watcher | None = None) -> None:
         """Apply `action` (n, actions), step the physics, and work out the next reference."""
         state, settings = self.state, self.settings
-        asked = np.clip(action, -settings.action_limit, settings.action_limit) * ~state.down[:, None]
-        asked = asked * self.drive.action_scale[state.surviving.astype(int)]
-        state.correction[:] += settings.action_filter * (asked - state.correction)
+        asked = self.drive.action_scale.take(state.surviving, axis=0)
+        asked *= np.clip(action, -settings.action_limit, settings.action_limit)
+        asked[state.down] = 0
+        asked -= state.correction
+        asked *= settings.action_filter
+        state.correction[:] += asked
         self.worlds.step(self.drive.control(), self._watching(watcher))
 
         asked_velocity = footwork.asked_velocity(state, self.library, settings)
@@ -133,8 +136,8 @@ class Controller:
     def _progress_rate(self) -> Floats:
         state = self.state
         rate = 1 / self.library.seconds[state.clip]
-        if state.stepping.any():
-            rate = np.where(state.stepping, 1 / footwork.cycle_seconds(state.velocity, self.library), rate)
+        if (stepping := state.stepping.nonzero()[0]).size:
+            rate[stepping] = 1 / footwork.cycle_seconds(state.velocity[stepping], self.library)
         return np.where(state.clip == STANCE_CLIP, rate * self.rhythm_rate * ~state.surviving, rate)
 
     def _update_survival(self) -> tuple[Mask, Mask]:

@@ -10,7 +10,7 @@ from nakmuay.arrays import Floats, Ints
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control.library import Library
 from nakmuay.control.state import ControlState
-from nakmuay.geometry import length
+from nakmuay.geometry import clipped, dot, length
 from nakmuay.motion.clip import GAITS
 from nakmuay.policy.settings import ControlSettings
 
@@ -20,9 +20,11 @@ _GAIT = {name: index for index, name in enumerate(GAITS)}
 
 def asked_velocity(state: ControlState, library: Library, settings: ControlSettings) -> Floats:
     """The forward, left and turning speeds (n, 3) that the controls ask for. A waiting press stops him."""
+    if not (state.stick.any() or state.turn.any()):
+        return np.zeros_like(state.velocity)
     speed, push = library.gait_speed, length(state.stick)
     direction = state.stick / np.maximum(push, 1e-9)[:, None]
-    dash = np.clip((push - settings.dash_stick) / (settings.full_dash_stick - settings.dash_stick), 0, 1)
+    dash = clipped((push - settings.dash_stick) / (settings.full_dash_stick - settings.dash_stick), 0, 1)
     hurry = 1 + dash * (settings.dash_gain - 1)
     forward = speed["forward"] + dash * (speed["dash"] - speed["forward"])
     along = np.where(direction[:, 0] > 0, forward, hurry * speed["backward"])
@@ -39,17 +41,20 @@ def plan_velocity(
     state: ControlState, asked: Floats, heading_error: Floats, settings: ControlSettings
 ) -> None:
     """Move the plan one tick towards what is asked, turning back towards the heading on the way."""
+    if not state.stepping.any():
+        state.velocity[:] = 0
+        return
     short_steps = (length(state.stick) < settings.short_step_stick) & (asked[:, 2] == 0)
     goal = asked * ~(short_steps & (state.beats >= 2))[:, None]
     state.heading[:] += goal[:, 2] * TICK_SECONDS * state.stepping
-    goal[:, 2] = np.clip(goal[:, 2] - settings.settling_turn_gain * heading_error, -1.2, 1.2)
+    goal[:, 2] = clipped(goal[:, 2] - settings.settling_turn_gain * heading_error, -1.2, 1.2)
 
     change = goal - state.velocity
     # At a steady speed this product is rounding error, whose sign must not choose the limit.
-    slowing = (change[:, :2] * state.velocity[:, :2]).sum(axis=1) < -1e-12
+    slowing = dot(change[:, :2], state.velocity[:, :2]) < -1e-12
     most = np.where(slowing, settings.slowing_down, settings.speeding_up) * TICK_SECONDS
     change[:, :2] *= np.minimum(1, most / np.maximum(length(change[:, :2]), 1e-9))[:, None]
-    change[:, 2] = np.clip(change[:, 2], -most, most)
+    change[:, 2] = clipped(change[:, 2], -most, most)
     state.velocity[:] = (state.velocity + change) * state.stepping[:, None]
 
 
@@ -60,17 +65,15 @@ def gait_blend(velocity: Floats, library: Library) -> tuple[Ints, Floats]:
     along = np.where(
         forward > 0, np.minimum(forward / speed["forward"], 1) - dash, -forward / speed["backward"]
     )
-    moving = np.column_stack(
-        [along, np.abs(left) / speed["left"], np.abs(turning) / speed["turn_left"], dash]
-    )
+    across, around = np.abs(left) / speed["left"], np.abs(turning) / speed["turn_left"]
     gaits = np.zeros((len(velocity), BLEND_SLOTS), int)
     gaits[:, 1] = np.where(forward > 0, _GAIT["forward"], _GAIT["backward"])
     gaits[:, 2] = np.where(left > 0, _GAIT["left"], _GAIT["right"])
     gaits[:, 3] = np.where(turning > 0, _GAIT["turn_left"], _GAIT["turn_right"])
     gaits[:, 4] = _GAIT["dash"]
-    return gaits, np.column_stack([1 - moving.sum(axis=1), moving])
+    return gaits, np.array([1 - (along + across + around + dash), along, across, around, dash]).T
 
 
 def cycle_seconds(velocity: Floats, library: Library) -> Floats:
     gaits, weights = gait_blend(velocity, library)
-    return (library.gait_seconds[gaits] * weights).sum(axis=1)
+    return dot(library.gait_seconds[gaits], weights)

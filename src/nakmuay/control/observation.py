@@ -6,12 +6,12 @@ import numpy as np
 
 from nakmuay.arrays import Floats
 from nakmuay.body.skeleton import HINGES, MASS_KG
-from nakmuay.control.library import Library, points_of
+from nakmuay.control.library import Library
 from nakmuay.control.reference import aim
 from nakmuay.control.senses import Senses
 from nakmuay.control.state import STANCE_CLIP, ControlState
-from nakmuay.geometry import up_in_frame, yawed
-from nakmuay.motion.clip import COLUMNS, SOLES
+from nakmuay.geometry import clipped, up_in_frame, yawed
+from nakmuay.motion.clip import COLUMNS, FISTS, SOLES
 from nakmuay.physics.worlds import Worlds
 from nakmuay.policy.policy import FIRST_BUTTON, Block
 from nakmuay.policy.settings import ControlSettings
@@ -20,6 +20,7 @@ WEIGHT_N = 9.81 * MASS_KG
 CLOCK_MARKS = 8
 STRIKE_MARKS_SECONDS = (-0.16, -0.08, 0.0, 0.08)
 STRIKE_MARK_WIDTH_SECONDS = 0.08
+_SOLES_AND_FISTS = slice(COLUMNS["points"].start, COLUMNS["points"].start + 3 * FISTS.stop)
 
 # Name -> (size, typical magnitude). The magnitudes are the normaliser: fixed rather than measured, so
 # that every teacher shares one, and a policy can start from another with its inputs' meaning intact.
@@ -55,6 +56,7 @@ _BLOCKS = {
     "activations": (0, 0.3),
 }
 BLOCK_NAMES = tuple(_BLOCKS)
+_TECHNIQUE_BLOCKS = ("technique_clock", "target", "aim", "striker_error", "drift")
 
 
 def standard_blocks(buttons: int, direct_muscles: int = 0) -> tuple[Block, ...]:
@@ -93,14 +95,15 @@ def observe(
 ) -> dict[str, Floats]:
     """Every block, by name, each (n, size)."""
     reference, count = state.reference, worlds.count
-    angle = 2 * np.pi * state.progress[:, None]
-    cycle = np.concatenate([np.sin(angle), np.cos(angle), np.sin(2 * angle), np.cos(2 * angle)], axis=1)
+    angle = 2 * np.pi * state.progress
+    sin, cos = np.sin(angle), np.cos(angle)
+    cycle = np.array([sin, cos, 2 * sin * cos, cos * cos - sin * sin]).T
     in_rhythm = (state.clip == STANCE_CLIP) & ~state.surviving
     return {
         "up": up_in_frame(worlds.qpos[:, 3:7]),
         "tilt": senses.tilt,
         "height_error": senses.com_world[:, 2:] - reference[:, COLUMNS["com"]][:, 2:],
-        "heading_error": np.clip(senses.heading_error, -1, 1)[:, None],
+        "heading_error": clipped(senses.heading_error, -1, 1)[:, None],
         "com_velocity": senses.unplanned_velocity,
         "com_velocity_error": senses.com_velocity - reference[:, COLUMNS["com_velocity"]],
         "spin_error": worlds.qvel[:, 3:6] - reference[:, COLUMNS["pelvis_spin"]],
@@ -112,10 +115,10 @@ def observe(
         "foot_load": np.minimum(worlds.foot_load_n / WEIGHT_N, 1.5) - 0.5,
         "correction": state.correction,
         "rhythm": cycle[:, :2] * in_rhythm[:, None],
-        "mode": np.column_stack([state.surviving, state.stepping, state.in_technique]),
+        "mode": np.array([state.surviving, state.stepping, state.in_technique]).T,
         "step_phase": cycle * state.stepping[:, None],
         "planned_velocity": state.velocity,
-        "reference_points": (points_of(reference) - points_of(library.guard))[:, :4].reshape(count, -1),
+        "reference_points": reference[:, _SOLES_AND_FISTS] - library.guard[_SOLES_AND_FISTS],
         "reference_spin": reference[:, COLUMNS["pelvis_spin"]],
         "reference_grounded": reference[:, COLUMNS["grounded"]] - 1,
         "reference_soon": reference[:, COLUMNS["soon"]],
@@ -126,6 +129,10 @@ def observe(
 def _technique_blocks(
     state: ControlState, senses: Senses, worlds: Worlds, library: Library, settings: ControlSettings
 ) -> dict[str, Floats]:
+    if not state.in_technique.any():
+        sizes = {name: _BLOCKS[name][0] for name in _TECHNIQUE_BLOCKS}
+        sizes["buttons"] = len(library.infos) - FIRST_BUTTON
+        return {name: np.zeros((worlds.count, size)) for name, size in sizes.items()}
     striking = library.strikes[state.clip, None]
     # The clock is a row of overlapping ramps, each peaking at its own moment of the technique.
     marks = state.progress[:, None] * (CLOCK_MARKS - 1) - np.arange(CLOCK_MARKS)

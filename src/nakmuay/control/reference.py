@@ -4,7 +4,7 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Ints
 from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.control.footwork import BLEND_SLOTS, gait_blend
+from nakmuay.control.footwork import gait_blend
 from nakmuay.control.library import Library
 from nakmuay.control.state import FOOTWORK_CLIP, ControlState
 from nakmuay.geometry import smoothstep, yawed
@@ -13,7 +13,7 @@ from nakmuay.policy.settings import ControlSettings
 
 # The columns from here on describe the new clip alone, and switch at once.
 _FIRST_UNBLENDED = COLUMNS["striker"].start
-_AIM_VARIANTS = np.array([0, 1, 2, 3, 0])
+_AIM_VARIANTS = np.arange(4)
 
 
 def aim(state: ControlState, library: Library, settings: ControlSettings, ids: Ints) -> Floats:
@@ -31,26 +31,26 @@ def aim(state: ControlState, library: Library, settings: ControlSettings, ids: I
 
 def clip_rows(state: ControlState, library: Library, settings: ControlSettings, ids: Ints) -> Floats:
     """The current clip's row for each world, before any easing."""
-    clip = state.clip[ids]
-    variants, weights = np.zeros((len(ids), BLEND_SLOTS), int), np.zeros((len(ids), BLEND_SLOTS))
-    weights[:, 0] = 1
-    if (stepping := clip == FOOTWORK_CLIP).any():
-        variants[stepping], weights[stepping] = gait_blend(state.velocity[ids[stepping]], library)
-    if (striking := library.strikes[clip]).any():
+    clip, progress = state.clip[ids], state.progress[ids]
+    rows = library.sample_first_variant(clip, progress)
+    if (stepping := (clip == FOOTWORK_CLIP).nonzero()[0]).size:
+        gaits, weights = gait_blend(state.velocity[ids[stepping]], library)
+        rows[stepping] = library.sample(clip[stepping], progress[stepping], gaits, weights)
+    if (striking := library.strikes[clip].nonzero()[0]).size:
         height, left = aim(state, library, settings, ids[striking]).T
-        variants[striking] = _AIM_VARIANTS
-        weights[striking, :4] = np.column_stack(
-            [np.maximum(-height, 0), 1 - np.abs(height) - left, np.maximum(height, 0), left]
-        )
-    return library.sample(clip, state.progress[ids], variants, weights)
+        weights = np.array([np.maximum(-height, 0), 1 - np.abs(height) - left, np.maximum(height, 0), left]).T
+        rows[striking] = library.sample(clip[striking], progress[striking], _AIM_VARIANTS, weights)
+    return rows
 
 
 def advance_reference(state: ControlState, library: Library, settings: ControlSettings) -> None:
     state.blend_age[:] = np.minimum(state.blend_age + 1, settings.blend_ticks)
-    fade = 1 - smoothstep(state.blend_age / settings.blend_ticks)
-    rows = clip_rows(state, library, settings, np.arange(len(fade))) + fade[:, None] * state.blend_offset
-    angles = COLUMNS["angles"]
-    state.reference_speeds[:] = (rows[:, angles] - state.reference[:, angles]) / TICK_SECONDS
+    rows = clip_rows(state, library, settings, np.arange(len(state.clip)))
+    if (easing := (state.blend_age < settings.blend_ticks).nonzero()[0]).size:
+        fade = 1 - smoothstep(state.blend_age[easing] / settings.blend_ticks)
+        rows[easing] += fade[:, None] * state.blend_offset[easing]
+    np.subtract(rows[:, COLUMNS["angles"]], state.reference[:, COLUMNS["angles"]], out=state.reference_speeds)
+    state.reference_speeds[:] /= TICK_SECONDS
     state.reference[:] = rows
 
 

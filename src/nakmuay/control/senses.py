@@ -13,6 +13,8 @@ from nakmuay.motion.clip import ANKLES, COLUMNS, POINT_BODIES, POINT_SITES, SOLE
 from nakmuay.physics.worlds import Worlds
 from nakmuay.policy.settings import ControlSettings
 
+_LEVEL = np.array([1.0, 1.0, 0.0])
+
 
 @dataclass(frozen=True)
 class Senses:
@@ -43,33 +45,40 @@ class Senses:
 
 def _capture(points: Floats, com_velocity: Floats, settings: ControlSettings) -> tuple[Floats, Floats]:
     feet = (points[:, SOLES, :2] + points[:, ANKLES, :2]) / 2
-    capture = settings.capture_seconds * com_velocity[:, :2]
-    return capture - feet.mean(axis=1), capture - nearest_on_segment(capture, feet[:, 0], feet[:, 1])
+    capture, left, right = settings.capture_seconds * com_velocity[:, :2], feet[:, 0], feet[:, 1]
+    return capture - (left + right) / 2, capture - nearest_on_segment(capture, left, right)
+
+
+def _by_column(array: Floats) -> Floats:
+    """A copy with the worlds side by side in memory, so that NumPy loops over them and not over x, y, z."""
+    return np.array(array, order="F")
 
 
 class Sensing:
     def __init__(self, worlds: Worlds, settings: ControlSettings) -> None:
         self._worlds, self._settings = worlds, settings
-        self._site_ids = [worlds.model.site(name).id for name in POINT_SITES]
-        self._body_ids = [worlds.model.body(name).id for name in POINT_BODIES]
+        self._site_ids = np.array([worlds.model.site(name).id for name in POINT_SITES])
+        self._body_ids = np.array([worlds.model.body(name).id for name in POINT_BODIES])
         self._com, self._com_velocity = worlds.sensor_columns("com"), worlds.sensor_columns("com_velocity")
 
     def __call__(self, state: ControlState) -> Senses:
         worlds, reference = self._worlds, state.reference
-        away = quat_difference(worlds.qpos[:, 3:7], reference[:, COLUMNS["pelvis_quat"]])
+        away = quat_difference(
+            _by_column(worlds.qpos[:, 3:7]), _by_column(reference[:, COLUMNS["pelvis_quat"]])
+        )
         facing = quat_yaw(away)
         leaning = yawed_quat(away, -facing)
 
-        com = worlds.sensordata[:, self._com].copy()
-        com_velocity = yawed(worlds.sensordata[:, self._com_velocity], -facing)
-        in_world = np.concatenate(
-            [worlds.site_xpos[:, self._site_ids], worlds.xpos[:, self._body_ids]], axis=1
-        )
-        points, wanted = yawed(in_world - (com * [1, 1, 0])[:, None], -facing), points_of(reference)
-        unplanned = com_velocity - state.velocity * [1, 1, 0]
+        com = _by_column(worlds.sensordata[:, self._com])
+        com_velocity = yawed(_by_column(worlds.sensordata[:, self._com_velocity]), -facing)
+        sites, bodies = worlds.site_xpos.take(self._site_ids, axis=1), worlds.xpos.take(self._body_ids, axis=1)
+        in_world = _by_column(np.concatenate([sites, bodies], axis=1))
+        points = yawed(in_world - (com * _LEVEL)[:, None], -facing)
+        wanted = _by_column(points_of(reference))
+        unplanned = com_velocity - _by_column(state.velocity) * _LEVEL
         from_middle, outside = _capture(points, unplanned, self._settings)
         _, truly_outside = _capture(points, com_velocity, self._settings)
-        _, wanted_outside = _capture(wanted, reference[:, COLUMNS["com_velocity"]], self._settings)
+        _, wanted_outside = _capture(wanted, _by_column(reference[:, COLUMNS["com_velocity"]]), self._settings)
         spacing = yawed(in_world[:, 0, :2] - in_world[:, 1, :2], -state.heading)
         return Senses(
             facing=facing,

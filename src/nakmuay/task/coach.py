@@ -76,19 +76,22 @@ class Coach:
         self._push_stick(walking)
         self.ticks_left[quiet] = random.integers(*_QUIET_TICKS, len(quiet))
 
-        started = np.flatnonzero(state.in_technique & (state.progress == 0))
-        self._move_targets(started)
-        self._press(started[random.random(len(started)) < _COMBINATION_SHARE])
+        if (started := np.flatnonzero(state.in_technique & (state.progress == 0))).size:
+            self._move_targets(started)
+            self._press(started[random.random(len(started)) < _COMBINATION_SHARE])
         # A prop left hanging would be in the way of a walk.
-        walking_off = np.flatnonzero(state.on_prop & (state.mode == WALK_MODE))
-        if walking_off.size:
+        if state.on_prop.any():
+            walking_off = np.flatnonzero(state.on_prop & (state.mode == WALK_MODE))
             state.on_prop[walking_off] = False
-            self._controller.hang_props(walking_off)
+            if walking_off.size:
+                self._controller.hang_props(walking_off)
 
     def record(self, clip_before: Ints, fell: Mask) -> None:
         """Note the strikes and techniques that the last tick ended."""
         controller = self._controller
         state, score = controller.state, controller.scorer.state
+        if not score.clip.any():
+            return
         for world in np.flatnonzero(controller.scorer.just_ended & ~score.on_prop):
             result, clip = controller.scorer.result(int(world)), score.clip[world]
             self.hit_rate[clip] += (1 - _MEMORY) * (bool(result and result.hit) - self.hit_rate[clip])
@@ -143,6 +146,8 @@ class Coach:
             self._controller.hang_props(ids[state.on_prop[ids]])
 
     def _push_stick(self, ids: Ints) -> None:
+        if not ids.size:
+            return
         state, random, count = self._controller.state, self._random, len(ids)
         kind = random.random(count)
         dashing, only_turning = kind < 0.35, kind > 0.9

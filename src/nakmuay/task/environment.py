@@ -77,6 +77,7 @@ class Environment:
         self.config = config
         self.draw_from(np.random.default_rng(seed))
         self._weights = np.array([config.rewards[name] for name in WEIGHTS])
+        self._unpaid = {name for name in WEIGHTS if not config.rewards[name]}
         self._episode_ticks = round(config.episode_seconds / TICK_SECONDS)
         self._hinting = config.critic_hints
         self._chest = self.worlds.model.body("chest").id
@@ -129,7 +130,7 @@ class Environment:
 
         diverged = self.worlds.diverged() | ~(np.abs(self.worlds.qvel).max(axis=1) < _BLOWN_UP_SPEED)
         fell = self._past_saving() | diverged
-        terms = reward_terms(controller, soles, correction, self.coach.speed_bar[0])
+        terms = reward_terms(controller, soles, correction, self.coach.speed_bar[0], self._unpaid)
         weighted = np.where(fell, 0, self._weights[:, None] * np.array([terms[name] for name in WEIGHTS]))
         timed_out = (self.age >= self._episode_ticks) & ~fell
         if over is not None:
@@ -149,16 +150,17 @@ class Environment:
 
     def _past_saving(self) -> Mask:
         state, senses = self.controller.state, self.controller.senses
-        low = (self.worlds.qpos[:, 2] < _LOW_PELVIS_M) | (senses.point_errors[:, HEAD, 2] < -_LOW_HEAD_M)
-        astray = (np.abs(senses.heading_error) > _STRAY_HEADING_RAD) | (
-            length(senses.point_errors[:, SOLES]).max(axis=1) > _STRAY_FOOT_M
-        )
-        astray |= standing_foot_error(self.controller) > _STRAY_PIVOT_M
-        shambling = (senses.spacing_error > _STRAY_SPACING_M) | (
-            length(senses.point_errors[:, HEAD]) > _STRAY_HEAD_M
-        )
-        shambling |= np.abs(senses.heading_error) > _STRAY_HEADING_RAD
-        return low | (astray & state.in_technique) | (shambling & state.stepping & state.stick.any(axis=1))
+        lost = (self.worlds.qpos[:, 2] < _LOW_PELVIS_M) | (senses.point_errors[:, HEAD, 2] < -_LOW_HEAD_M)
+        turned_away = np.abs(senses.heading_error) > _STRAY_HEADING_RAD
+        if state.in_technique.any():
+            astray = turned_away | (length(senses.point_errors[:, SOLES]).max(axis=1) > _STRAY_FOOT_M)
+            astray |= standing_foot_error(self.controller) > _STRAY_PIVOT_M
+            lost |= astray & state.in_technique
+        if state.stick.any():
+            shambling = turned_away | (senses.spacing_error > _STRAY_SPACING_M)
+            shambling |= length(senses.point_errors[:, HEAD]) > _STRAY_HEAD_M
+            lost |= shambling & state.stepping & state.stick.any(axis=1)
+        return lost
 
     def reset(self, ids: Ints) -> None:
         noise = self.random.normal(0, _START_NOISE_RAD, (len(ids), len(HINGES)))

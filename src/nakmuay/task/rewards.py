@@ -1,5 +1,7 @@
 """The reward: named terms, times a table of weights. Quiet stance earns about 1 a tick."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from nakmuay.arrays import Floats
@@ -9,7 +11,7 @@ from nakmuay.control.controller import Controller
 from nakmuay.control.observation import WEIGHT_N, technique_errors
 from nakmuay.control.state import STANCE_MODE
 from nakmuay.control.strike import TOUCH_RADIUS_M
-from nakmuay.geometry import length
+from nakmuay.geometry import dot, length
 from nakmuay.motion.clip import ANKLES, COLUMNS, FISTS, HEAD, SOLES
 
 WEIGHTS = {
@@ -48,11 +50,16 @@ _RANGES_RAD = np.radians([hinge.range_deg for hinge in HINGES])
 
 def _near(squared_error: Floats, tolerance: float) -> Floats:
     """1 at no error and a half at `tolerance`, with a tail that still slopes far away."""
-    return 1 / (1 + squared_error / tolerance**2)
+    return tolerance**2 / (tolerance**2 + squared_error)
 
 
 def _squared(vectors: Floats) -> Floats:
-    return np.einsum("...i,...i->...", vectors, vectors)
+    return dot(vectors, vectors)
+
+
+def _mean_squared(pairs: Floats) -> Floats:
+    """Of the left and right vectors (n, 2, 3)."""
+    return np.einsum("nsi,nsi->n", pairs, pairs) / 2
 
 
 def pose_score(angle_errors: Floats) -> Floats:
@@ -61,34 +68,47 @@ def pose_score(angle_errors: Floats) -> Floats:
 
 
 def reward_terms(
-    controller: Controller, soles_before: Floats, correction_before: Floats, speed_bar: float = 1.0
+    controller: Controller,
+    soles_before: Floats,
+    correction_before: Floats,
+    speed_bar: float = 1.0,
+    unpaid: Container[str] = (),
 ) -> dict[str, Floats]:
-    """Every term (n,), just after a tick. Strikes are paid as if `speed_bar` of their speeds were due."""
+    """Every term (n,), just after a tick. Strikes are paid as if `speed_bar` of their speeds were due.
+
+    The dearer of the `unpaid` terms are not worked out, and come back as zero.
+    """
     state, senses = controller.state, controller.senses
-    load = np.minimum(controller.worlds.foot_load_n / WEIGHT_N, 1)
+    load = np.minimum(controller.worlds.foot_load_n / WEIGHT_N, 1, order="F")
     staying_up = state.surviving & ~state.in_technique
 
     following = _following_terms(controller, load)
-    terms = {name: value * ~staying_up for name, value in following.items()}
+    terms = dict.fromkeys(WEIGHTS, np.zeros(len(load)))
+    terms |= zip(following, np.array(list(following.values())) * ~staying_up, strict=True)
     terms["alive"] = np.ones(len(load))
     terms["balance"] = staying_up * (
         0.5 * _near(_squared(senses.capture_from_middle), 0.22)
         + 0.25 * _near(_squared(senses.tilt), 0.3)
-        + 0.25 * _near(_squared(senses.point_errors[:, SOLES]).mean(axis=1), 0.25)
+        + 0.25 * _near(_mean_squared(senses.point_errors[:, SOLES]), 0.25)
     )
     terms["stride"] = state.stepping * following["velocity"] * following["footing"]
-    terms["travel"] = _travel(controller) * (0.4 + 0.3 * following["footing"] + 0.3 * following["spacing"])
-    terms |= _technique_terms(controller, speed_bar)
+    if state.stick.any() or state.turn.any():
+        style = 0.4 + 0.3 * following["footing"] + 0.3 * following["spacing"]
+        terms["travel"] = _travel(controller) * style
+    if state.in_technique.any() or controller.scorer.just_ended.any():
+        terms |= _technique_terms(controller, speed_bar)
 
     sole_speed = length((senses.soles_world - soles_before)[..., :2]) / TICK_SECONDS
     terms["slip"] = (np.minimum(sole_speed, 0.6) * np.minimum(6 * load, 1)).sum(axis=1) * (
         1 - 0.7 * staying_up
     )
-    at_rest = (state.mode == STANCE_MODE) & (senses.spacing_error < controller.settings.settled_spacing_m)
-    terms["creep"] = at_rest * (1 - _near(sole_speed**2, 0.03)).mean(axis=1)
+    if "creep" not in unpaid:
+        at_rest = (state.mode == STANCE_MODE) & (senses.spacing_error < controller.settings.settled_spacing_m)
+        terms["creep"] = at_rest * (1 - _near(sole_speed**2, 0.03)).mean(axis=1)
     change = (state.correction - correction_before) / controller.drive.action_scale[0]
     terms["action_change"] = _squared(change) / (change.shape[1] / 3) * (1 - 0.6 * state.surviving)
-    terms["joint_limits"] = _crowding_limits(controller) * ~state.surviving
+    if "joint_limits" not in unpaid:
+        terms["joint_limits"] = _crowding_limits(controller) * ~state.surviving
     return terms
 
 
@@ -108,23 +128,23 @@ def _crowding_limits(controller: Controller) -> Floats:
 
 def _following_terms(controller: Controller, load: Floats) -> dict[str, Floats]:
     state, senses = controller.state, controller.senses
-    errors, grounded = senses.point_errors, state.reference[:, COLUMNS["grounded"]]
+    errors, grounded = senses.point_errors, np.asfortranarray(state.reference[:, COLUMNS["grounded"]])
     wrongly_loaded = (np.minimum(5 * load, 1) * (1 - grounded)).max(axis=1)
     # A foot that is high in the air is excused the precision asked of one near the floor.
-    lift_tolerance = 1 + 8 * (senses.points - errors)[:, SOLES, 2]
+    lift_tolerance = 1 + 8 * (senses.points[:, SOLES, 2] - errors[:, SOLES, 2])
     velocity_error = senses.com_velocity - state.reference[:, COLUMNS["com_velocity"]]
     return {
         "pose": pose_score(senses.angle_errors),
-        "feet": _near(_squared(errors[:, SOLES]).mean(axis=1), 0.08),
+        "feet": _near(_mean_squared(errors[:, SOLES]), 0.08),
         "spacing": _near(senses.spacing_error**2, 0.06),
-        "foot_direction": _near(_squared(errors[:, SOLES] - errors[:, ANKLES]).mean(axis=1), 0.03),
+        "foot_direction": _near(_mean_squared(errors[:, SOLES] - errors[:, ANKLES]), 0.03),
         "footing": _near(_squared(errors[:, SOLES, 2] / lift_tolerance), 0.025) * (1 - 0.6 * wrongly_loaded),
-        "hands": _near(_squared(errors[:, FISTS]).mean(axis=1) + _squared(errors[:, HEAD]), 0.09),
+        "hands": _near(_mean_squared(errors[:, FISTS]) + _squared(errors[:, HEAD]), 0.09),
         "head_height": _near(errors[:, HEAD, 2] ** 2, 0.015),
         "velocity": _near(_squared(velocity_error), 0.22),
         "upright": _near(_squared(senses.tilt), 0.15),
         "heading": 0.6 * _near(senses.heading_error**2, 0.12)
-        + 0.4 * (1 - np.abs(senses.heading_error)).clip(0),
+        + 0.4 * np.maximum(1 - np.abs(senses.heading_error), 0),
     }
 
 

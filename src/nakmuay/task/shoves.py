@@ -28,13 +28,13 @@ class Shoves:
     def advance(self, control: ControlState) -> Mask:
         """Move on to the coming tick, and return where a shove begins with it."""
         self.ticks_until -= 1
-        over = np.flatnonzero(self.ticks_until <= -_SHOVE_TICKS)
-        self.ticks_until[over] = np.maximum(self._intervals(len(over)) - _SHOVE_TICKS, 1)
-        due = np.flatnonzero(self.ticks_until == 0)
-        newtons = self.strength * self._random.uniform(*self._config.shove_newtons, len(due))
-        moving = control.in_technique[due] | (control.mode[due] == WALK_MODE)
-        newtons *= np.where(moving, self._config.moving_shove_share, 1)
-        self.force[due] = newtons[:, None] * towards_him(self._random.uniform(0, 2 * np.pi, len(due)))
+        if (over := np.flatnonzero(self.ticks_until <= -_SHOVE_TICKS)).size:
+            self.ticks_until[over] = np.maximum(self._intervals(len(over)) - _SHOVE_TICKS, 1)
+        if (due := np.flatnonzero(self.ticks_until == 0)).size:
+            newtons = self.strength * self._random.uniform(*self._config.shove_newtons, len(due))
+            moving = control.in_technique[due] | (control.mode[due] == WALK_MODE)
+            newtons *= np.where(moving, self._config.moving_shove_share, 1)
+            self.force[due] = newtons[:, None] * towards_him(self._random.uniform(0, 2 * np.pi, len(due)))
         return self.ticks_until == 0
 
     def forces(self) -> Floats:
