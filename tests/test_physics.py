@@ -34,6 +34,27 @@ def test_batched_and_single_worlds_agree_through_a_punch_on_the_bag(student):
     assert results[0][1] == pytest.approx(results[1][1], rel=1e-4)
 
 
+@pytest.mark.parametrize("way", ["plain", "watched", "with another field"])
+def test_each_batched_world_keeps_its_own_forces_and_has_current_positions(way):
+    model = Scene(physics_hz=100, complete=False, hanging_props=False).compile()
+    worlds = CpuWorlds(model, 3, 1)
+    pulling = worlds.field("actuator_force") if way == "with another field" else None
+    controls = np.random.default_rng(0).uniform(0, 0.1, (3, 48))
+    for _ in range(10):
+        worlds.step(controls, (lambda: None) if way == "watched" else None)
+    assert worlds.foot_load_n.any(axis=1).all()
+    for world, control in enumerate(controls):
+        data = mujoco.MjData(model)
+        data.ctrl[:] = control
+        mujoco.mj_step(model, data, 20)
+        mujoco.mj_step1(model, data)
+        np.testing.assert_array_equal(worlds.site_xpos[world], data.site_xpos)
+        np.testing.assert_array_equal(worlds.sensordata[world], data.sensordata)
+        np.testing.assert_array_equal(worlds.hinge_torque_nm[world], data.qfrc_actuator[6:])
+        if pulling is not None:
+            np.testing.assert_array_equal(pulling[world], data.actuator_force)
+
+
 def test_a_world_that_blows_up_is_reported(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # MuJoCo logs the warning to a file here
     worlds = CpuWorlds(Scene().compile(), 2, 1)

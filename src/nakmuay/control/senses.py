@@ -71,14 +71,19 @@ class Sensing:
 
         com = _by_column(worlds.sensordata[:, self._com])
         com_velocity = yawed(_by_column(worlds.sensordata[:, self._com_velocity]), -facing)
-        sites, bodies = worlds.site_xpos.take(self._site_ids, axis=1), worlds.xpos.take(self._body_ids, axis=1)
+        sites, bodies = (
+            worlds.site_xpos.take(self._site_ids, axis=1),
+            worlds.xpos.take(self._body_ids, axis=1),
+        )
         in_world = _by_column(np.concatenate([sites, bodies], axis=1))
         points = yawed(in_world - (com * _LEVEL)[:, None], -facing)
         wanted = _by_column(points_of(reference))
         unplanned = com_velocity - _by_column(state.velocity) * _LEVEL
         from_middle, outside = _capture(points, unplanned, self._settings)
         _, truly_outside = _capture(points, com_velocity, self._settings)
-        _, wanted_outside = _capture(wanted, _by_column(reference[:, COLUMNS["com_velocity"]]), self._settings)
+        _, wanted_outside = _capture(
+            wanted, _by_column(reference[:, COLUMNS["com_velocity"]]), self._settings
+        )
         spacing = yawed(in_world[:, 0, :2] - in_world[:, 1, :2], -state.heading)
         return Senses(
             facing=facing,

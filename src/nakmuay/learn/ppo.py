@@ -1,5 +1,6 @@
 """Proximal policy optimisation, with scheduled noise and a learning rate steered by the KL divergence."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import jax
@@ -16,6 +17,9 @@ from nakmuay.task.environment import HINTS
 
 _RATE_BOUNDS, _RATE_STEP = (1e-6, 1e-2), 1.2
 _LARGEST_LOG_RATIO = 3.0
+
+_Costs = tuple[float, float, float, Floats]
+"""The clip, the costs of acting and of changing his mind, and each action's weight in the lesson."""
 
 
 class Learner(NamedTuple):
@@ -99,29 +103,43 @@ def update(
     columns = (told[:-1], next_means, rollout.means, rollout.actions, standardised, returns, lesson.labels)
     batch = _Batch(*(jnp.asarray(column.reshape(gains.size, *column.shape[2:])) for column in columns))
 
-    size, kl, critic_loss = gains.size // config.minibatches, 0.0, 0.0
-    costs = (config.clip, config.action_cost, config.smoothness_cost, lesson.weights)
-    for _ in range(config.epochs):
-        for rows in random.permutation(gains.size)[: size * config.minibatches].reshape(-1, size):
-            learner, critic_loss = _critic_step(learner, batch, rows, config.critic_rate)
-            if target_kl > 0:
-                learner, kl = _actor_step(learner, batch, rows, spread, costs)
-    if target_kl > 0:
-        rate = learner.actor_rate * (_RATE_STEP if kl < target_kl else 1 / _RATE_STEP)
-        learner = learner._replace(actor_rate=jnp.clip(rate, *_RATE_BOUNDS))
+    size, kl = gains.size // config.minibatches, 0.0
+    epochs = [random.permutation(gains.size)[: size * config.minibatches] for _ in range(config.epochs)]
+    minibatches = np.reshape(epochs, (-1, size))
+    # The two networks learn side by side: products this small gain little from being split between cores.
+    with ThreadPoolExecutor(1) as beside:
+        fitting = beside.submit(_fit_critic, before, batch, minibatches, config.critic_rate)
+        if target_kl > 0:
+            costs = (config.clip, config.action_cost, config.smoothness_cost, lesson.weights)
+            learner, kl = _improve_actor(learner, batch, minibatches, spread, costs, target_kl)
+        critic, critic_optimiser, critic_loss = fitting.result()
+    learner = learner._replace(critic=critic, critic_optimiser=critic_optimiser)
     finite = all(np.isfinite(leaf).all() for leaf in jax.tree.leaves((learner.actor, learner.critic)))
     learner = learner if finite else before
-    return learner, {
-        "kl": float(kl),
-        "critic_loss": float(critic_loss),
-        "actor_rate": float(learner.actor_rate),
-    }
+    return learner, {"kl": kl, "critic_loss": critic_loss, "actor_rate": float(learner.actor_rate)}
+
+
+def _improve_actor(
+    learner: Learner, batch: _Batch, minibatches: Ints, spread: Floats, costs: _Costs, target_kl: float
+) -> tuple[Learner, float]:
+    actor, optimiser, rate, kl = learner.actor, learner.actor_optimiser, learner.actor_rate, 0.0
+    for rows in minibatches:
+        actor, optimiser, kl = _actor_step(actor, optimiser, rate, batch, rows, spread, costs)
+    rate = jnp.clip(rate * (_RATE_STEP if kl < target_kl else 1 / _RATE_STEP), *_RATE_BOUNDS)
+    return learner._replace(actor=actor, actor_optimiser=optimiser, actor_rate=rate), float(kl)
+
+
+def _fit_critic(learner: Learner, batch: _Batch, minibatches: Ints, rate: float) -> tuple[Params, Any, float]:
+    critic, optimiser, loss = learner.critic, learner.critic_optimiser, 0.0
+    for rows in minibatches:
+        critic, optimiser, loss = _critic_step(critic, optimiser, rate, batch, rows)
+    return critic, optimiser, float(loss)
 
 
 @jax.jit
 def _actor_step(
-    learner: Learner, whole: _Batch, rows: Ints, spread: Floats, costs: tuple[float, float, float, Floats]
-) -> tuple[Learner, jax.Array]:
+    actor: Params, optimiser: Any, rate: jax.Array, whole: _Batch, rows: Ints, spread: Floats, costs: _Costs
+) -> tuple[Params, Any, jax.Array]:
     batch = _Batch(*(column[rows] for column in whole))
     clip, action_cost, smoothness_cost, teaching = costs
     learning = spread > 0
@@ -138,16 +156,16 @@ def _actor_step(
         cost += teaching * jnp.square(means - batch.labels)
         return (cost * learning).sum(axis=1).mean() - gain.mean(), half_squared(means - batch.means).mean()
 
-    gradient, kl = jax.grad(loss, has_aux=True)(learner.actor)
-    actor, optimiser = descend(learner.actor, learner.actor_optimiser, gradient, learner.actor_rate)
-    return learner._replace(actor=actor, actor_optimiser=optimiser), kl
+    gradient, kl = jax.grad(loss, has_aux=True)(actor)
+    return *descend(actor, optimiser, gradient, rate), kl
 
 
 @jax.jit
-def _critic_step(learner: Learner, whole: _Batch, rows: Ints, rate: float) -> tuple[Learner, jax.Array]:
+def _critic_step(
+    critic: Params, optimiser: Any, rate: float, whole: _Batch, rows: Ints
+) -> tuple[Params, Any, jax.Array]:
     def loss(critic: Params) -> jax.Array:
         return jnp.square(forward(critic, whole.inputs[rows])[:, 0] - whole.returns[rows]).mean()
 
-    value, gradient = jax.value_and_grad(loss)(learner.critic)
-    critic, optimiser = descend(learner.critic, learner.critic_optimiser, gradient, rate)
-    return learner._replace(critic=critic, critic_optimiser=optimiser), value
+    value, gradient = jax.value_and_grad(loss)(critic)
+    return *descend(critic, optimiser, gradient, rate), value

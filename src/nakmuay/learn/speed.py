@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from mujoco.batch import Batch
 
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.ppo import noise_shape
@@ -15,7 +16,6 @@ from nakmuay.learn.recipe import Recipe
 from nakmuay.learn.runtime import limit_threads
 from nakmuay.learn.train import Summary, train
 from nakmuay.learn.trainer import Trainer
-from nakmuay.physics.cpu import CpuWorlds
 from nakmuay.policy.file import load_policy
 from nakmuay.task.environment import Environment
 
@@ -29,19 +29,19 @@ def stepping_rates(recipe: Recipe, threads: int, seconds: float) -> tuple[float,
     """
     threads, policy, worlds = limit_threads(threads), load_policy("stance"), recipe.ppo.worlds
     environment = Environment(policy, recipe.task, worlds, recipe.seed, threads)
-    bare = CpuWorlds(environment.worlds.model, worlds, threads)
+    bare = Batch(environment.worlds.model, worlds, threads)
     spread = recipe.ppo.noise[1] * noise_shape(recipe.ppo, policy)
     observation, spent, ticks = environment.observation(), np.zeros(2), -_WARM_UP_TICKS
     while ticks <= 0 or spent.sum() < seconds:
         action = policy.act(observation) + spread * environment.random.standard_normal((worlds, len(spread)))
-        bare.saved_state()[:] = environment.worlds.saved_state()
+        bare.state[:] = environment.worlds.saved_state()
         began = time.perf_counter()
         environment.step(action)
         observation = environment.observation()
         ours = time.perf_counter() - began
-        bare.ctrl[:] = environment.worlds.ctrl
+        bare.bind("ctrl")[:] = environment.worlds.ctrl
         began = time.perf_counter()
-        bare.batch.step(nstep=bare.substeps)
+        bare.step(nstep=environment.worlds.substeps)
         ticks += 1
         spent += np.array([time.perf_counter() - began, ours]) * (ticks > 0)
     limit, ours = ticks * worlds / spent
