@@ -27,12 +27,14 @@ def batch(**arguments):
     return gymnasium.make_vec("nakmuay/Stance-v0", 3, **defaults | arguments)
 
 
-def untrained(sb3, envs, activation="ELU"):
+def untrained(sb3, envs, activation="ELU", **scaling):
     import torch
     from stable_baselines3 import PPO
+    from stable_baselines3.common.vec_env import VecNormalize
 
     network = {"activation_fn": getattr(torch.nn, activation)}
-    return PPO("MlpPolicy", sb3.Sb3VecEnv(envs), policy_kwargs=network, device="cpu", seed=0)
+    wrapped = VecNormalize(sb3.Sb3VecEnv(envs), **scaling) if scaling else sb3.Sb3VecEnv(envs)
+    return PPO("MlpPolicy", wrapped, policy_kwargs=network, device="cpu", seed=0)
 
 
 def test_the_docs_examples_run(sb3, tmp_path, monkeypatch, capsys):
@@ -60,6 +62,14 @@ def test_a_converted_model_acts_and_forecasts_as_it_did(sb3):
     assert converted.data.ctrl == pytest.approx(original.data.ctrl, abs=1e-3)
 
 
+def test_a_forecast_is_in_our_units_though_the_rewards_were_scaled(sb3):
+    envs = batch()
+    model = untrained(sb3, envs, norm_obs=False)
+    plain = Fighter(sb3.to_policy(model, envs)).forecast
+    model.get_vec_normalize_env().ret_rms.var = np.float64(9)
+    assert Fighter(sb3.to_policy(model, envs)).forecast == pytest.approx(3 * plain, rel=0.01)
+
+
 def test_only_ended_worlds_report_an_end(sb3):
     envs = sb3.Sb3VecEnv(RecordEpisodeStatistics(batch(task={"episode_seconds": 0.5}, stagger=True)))
     envs.seed(0)
@@ -83,6 +93,7 @@ def test_what_cannot_work_is_refused(sb3):
     for model, source, message in [
         (untrained(sb3, envs, "Tanh"), envs, "ELU"),
         (untrained(sb3, raw), raw, "normalise=True"),
+        (untrained(sb3, envs, norm_obs=True), envs, "norm_obs=False"),
         (untrained(sb3, raw), envs, "to train on"),
     ]:
         with pytest.raises(InputError, match=message):

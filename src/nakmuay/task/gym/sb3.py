@@ -80,8 +80,9 @@ def to_policy(model: Any, envs: VectorEnv[Any, Any, Any]) -> Policy:
         batch.single_action_space,
     ):
         raise InputError("to_policy needs what gymnasium.make_vec made for the model to train on.")
-    if not batch.interface.normalises or model.get_vec_normalize_env() is not None:
-        raise InputError("to_policy needs a model trained with normalise=True, and without VecNormalize.")
+    scaling = model.get_vec_normalize_env()
+    if not batch.interface.normalises or (scaling is not None and scaling.norm_obs):
+        raise InputError("to_policy needs normalise=True, and norm_obs=False in any VecNormalize.")
     if not hasattr(networks, "mlp_extractor") or networks.activation_fn.__name__ != "ELU":
         raise InputError("to_policy needs PPO or A2C, with policy_kwargs={'activation_fn': torch.nn.ELU}.")
     if networks.squash_output or networks.features_extractor_class.__name__ != "FlattenExtractor":
@@ -90,7 +91,8 @@ def to_policy(model: Any, envs: VectorEnv[Any, Any, Any]) -> Policy:
     source = interface.policy
     spread_out = np.eye(source.actions, dtype=np.float32)[interface.columns]
     # Our critics give the reward a tick, and theirs its discounted sum.
-    to_reward_a_tick = np.full((1, 1), 1 - model.gamma, np.float32)
+    reward_unit = np.sqrt(scaling.ret_rms.var + scaling.epsilon) if scaling and scaling.norm_reward else 1
+    to_reward_a_tick = np.full((1, 1), (1 - model.gamma) * reward_unit, np.float32)
     return dataclasses.replace(
         source,
         actor=_network([*extractor.policy_net[::2], networks.action_net], spread_out),
