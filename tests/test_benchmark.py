@@ -34,6 +34,6 @@ def test_the_baseline_stops_when_its_time_is_up():
 
     recipe = load_recipe("stance")
     summary, reached = baseline.solving(
-        dataclasses.replace(recipe, ppo=dataclasses.replace(recipe.ppo, worlds=8)), 1, 0
+        dataclasses.replace(recipe, ppo=dataclasses.replace(recipe.ppo, worlds=16)), 1, 0
     )
     assert (summary.steps, summary.solved) == (8, False) and "stage hold" in reached

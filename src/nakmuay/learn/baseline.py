@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium
 import torch  # pyright: ignore[reportMissingImports]
 from stable_baselines3 import PPO  # pyright: ignore[reportMissingImports]
+from stable_baselines3.common.vec_env import VecNormalize  # pyright: ignore[reportMissingImports]
 
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.recipe import Recipe
@@ -16,7 +17,8 @@ from nakmuay.learn.train import SOLVED_SHOVE_NEWTONS, Summary
 from nakmuay.measure.balance import shove_trials
 from nakmuay.task.gym.sb3 import Sb3VecEnv, to_policy
 
-_LEARNING_RATE, _EPOCHS, _MINIBATCHES = 5e-4, 4, 4
+# The best for it of those tried. It keeps the recipe's batch, in fewer worlds for longer.
+_LEARNING_RATE, _EPOCHS, _MINIBATCHES, _HORIZON = 5e-4, 4, 4, 16
 
 
 def _model(recipe: Recipe, threads: int) -> tuple[Any, Any]:
@@ -25,7 +27,7 @@ def _model(recipe: Recipe, threads: int) -> tuple[Any, Any]:
     torch.set_num_threads(threads)
     envs = gymnasium.make_vec(
         "nakmuay/Stance-v0",
-        num_envs=ppo.worlds,
+        num_envs=ppo.worlds * ppo.horizon // _HORIZON,
         policy=starting_policy(recipe),
         task=recipe.task,
         normalise=True,
@@ -43,9 +45,9 @@ def _model(recipe: Recipe, threads: int) -> tuple[Any, Any]:
     }
     model = PPO(
         "MlpPolicy",
-        Sb3VecEnv(envs),
+        VecNormalize(Sb3VecEnv(envs), norm_obs=False, gamma=ppo.gamma),
         learning_rate=_LEARNING_RATE,
-        n_steps=ppo.horizon,
+        n_steps=_HORIZON,
         batch_size=ppo.worlds * ppo.horizon // _MINIBATCHES,
         n_epochs=_EPOCHS,
         gamma=ppo.gamma,
