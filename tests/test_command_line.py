@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import signal
 import subprocess
@@ -9,9 +10,10 @@ import pytest
 from PIL import Image
 
 from nakmuay import Fighter
-from nakmuay.learn.recipe import load_recipe
+from nakmuay.learn.recipe import PpoConfig, load_recipe
+from nakmuay.learn.train import train
 
-TINY = ("--ppo.worlds", 8, "--ppo.minibatches", 1, "--ppo.epochs", 1)
+TINY = ("--ppo.worlds", 8, "--ppo.horizon", 16, "--ppo.minibatches", 1, "--ppo.epochs", 1)
 ITERATION = 8 * 16
 
 
@@ -63,6 +65,18 @@ def test_stopping_and_resuming_gives_the_same_weights(command, tmp_path):
 
     recipe.write_text(recipe.read_text().replace("walk_share = 0.3", "walk_share = 0.1"))
     assert "task.walk_share was 0.3, not 0.1" in command("train", recipe, "--out", broken, "--resume").err
+
+
+def test_a_stance_run_with_the_default_batches_resumes_by_name(command, tmp_path):
+    released = dataclasses.replace(
+        load_recipe("stance"), ppo=PpoConfig(worlds=8, kl=(0.1, 0.05), noise=(0.7, 0.25))
+    )
+    train(released, tmp_path / "straight", 2 * ITERATION, threads=1)
+    train(released, tmp_path / "broken", ITERATION, threads=1)
+    resume = ("train", "stance", "--out", tmp_path / "broken", "--ppo.worlds", 8, "--resume", "--threads", 1)
+    assert "ppo.epochs was 4, not 3" in command(*resume, "--ppo.epochs", 3).err
+    assert command(*resume, "--steps", 2 * ITERATION).status == 0
+    assert weights(tmp_path / "broken") == weights(tmp_path / "straight")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")

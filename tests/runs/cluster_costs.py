@@ -33,7 +33,7 @@ def test_print_the_costs(nodes):  # noqa: F811
     limit_threads(1)
     start = starting_policy(RECIPE)
     orders = Orders(Curriculum(), RECIPE.ppo.noise[1] * ppo.noise_shape(RECIPE.ppo, start), tutored=False)
-    for worlds in (8, 32, 128, 256):
+    for worlds in (32, 128, 256, 512):
         recipe = dataclasses.replace(RECIPE, ppo=dataclasses.replace(RECIPE.ppo, worlds=worlds))
         alone = Workers(recipe, start, 1, None, 1)
         spent = milliseconds(lambda alone=alone: alone.gather(start.actor, orders))

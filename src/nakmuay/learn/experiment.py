@@ -70,7 +70,10 @@ def planned(bodies: Sequence[str], drives: Sequence[str], seeds: Sequence[int]) 
 
 def recipe_of(run: Result) -> Recipe:
     name = {"servo": "stance", "allocated": "allocated-stance", "direct": "direct-stance"}[run.drive]
-    return dataclasses.replace(load_recipe(name), body=run.body, seed=run.seed)
+    recipe = load_recipe(name)
+    # The servo body learns with the muscle bodies' batches, so that the ratios compare bodies alone.
+    ppo = load_recipe("allocated-stance").ppo if run.drive == "servo" else recipe.ppo
+    return dataclasses.replace(recipe, body=run.body, seed=run.seed, ppo=ppo)
 
 
 def read_result(path: Path) -> Result:

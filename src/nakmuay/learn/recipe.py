@@ -127,6 +127,20 @@ def shipped_names() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob("*.toml"))
 
 
+def as_begun(recipe: Recipe, begun: Recipe) -> Recipe:
+    """`recipe`, with the batches of a run that was `begun` from `stance` when that had the default ones."""
+    stance, usual = load_recipe("stance"), PpoConfig()
+    if recipe.description != stance.description:
+        return recipe
+    kept = {
+        name: getattr(usual, name)
+        for name in ("worlds", "horizon", "epochs", "minibatches")
+        if getattr(begun.ppo, name) == getattr(usual, name)
+        and getattr(recipe.ppo, name) == getattr(stance.ppo, name)
+    }
+    return dataclasses.replace(recipe, ppo=dataclasses.replace(recipe.ppo, **kept))
+
+
 def load_recipe(name_or_path: str | Path) -> Recipe:
     """Read a shipped recipe by name, or any recipe file. Paths inside a file are relative to the file."""
     recipe, path = schema.load(Recipe, "recipe", name_or_path, SHIPPED, FORMAT)

@@ -15,7 +15,7 @@ from nakmuay.errors import InputError
 from nakmuay.files import write_together
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.cluster import Cluster, ClusterError
-from nakmuay.learn.recipe import Recipe
+from nakmuay.learn.recipe import Recipe, as_begun
 from nakmuay.learn.report import Reporter
 from nakmuay.learn.run_folder import RunFolder, encode_checkpoint, encode_summary
 from nakmuay.learn.runtime import catching_stop_signals, limit_threads, stopping_step
@@ -180,7 +180,9 @@ def _resumed(
     recipe: Recipe, folder: RunFolder, threads: int, workers: int, cluster: Cluster | None
 ) -> tuple[Trainer, dict[str, Floats], Summary]:
     arrays, facts = folder.load_checkpoint()
-    before, now = schema.build(Recipe, facts["recipe"]).flat(), recipe.flat()
+    begun = schema.build(Recipe, facts["recipe"])
+    recipe = as_begun(recipe, begun)
+    before, now = begun.flat(), recipe.flat()
     differing = [
         name for name in before | now if before.get(name) != now.get(name) and name != "set_by_flags"
     ]
