@@ -28,12 +28,14 @@ def test_the_command_measures_every_layer(command):
 
 
 @pytest.mark.slow
-def test_the_baseline_stops_when_its_time_is_up():
+def test_the_baseline_stops_when_its_time_is_up_and_leaves_no_log(tmp_path, monkeypatch):
     pytest.importorskip("stable_baselines3")
     from nakmuay.learn import baseline
 
+    monkeypatch.setenv("SB3_LOGDIR", str(tmp_path / "log"))
     recipe = load_recipe("stance")
     summary, reached = baseline.solving(
         dataclasses.replace(recipe, ppo=dataclasses.replace(recipe.ppo, worlds=16)), 1, 0
     )
     assert (summary.steps, summary.solved) == (8, False) and "stage hold" in reached
+    assert not (tmp_path / "log").exists()

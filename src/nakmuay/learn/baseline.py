@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium
 import torch  # pyright: ignore[reportMissingImports]
 from stable_baselines3 import PPO  # pyright: ignore[reportMissingImports]
+from stable_baselines3.common.logger import Logger  # pyright: ignore[reportMissingImports]
 from stable_baselines3.common.vec_env import VecNormalize  # pyright: ignore[reportMissingImports]
 
 from nakmuay.learn.assemble import starting_policy
@@ -59,6 +60,8 @@ def _model(recipe: Recipe, threads: int) -> tuple[Any, Any]:
         device="cpu",
         seed=recipe.seed,
     )
+    # Its default logger leaves a folder in the temporary directory at every call of `learn`.
+    model.set_logger(Logger(None, []))
     return model, envs
 
 
