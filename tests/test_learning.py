@@ -51,9 +51,10 @@ def test_a_short_real_run_raises_the_reward():
     recipe = load_recipe("stance")
     recipe = dataclasses.replace(recipe, curriculum=False, task=TaskConfig(shove_newtons=(0, 0)))
     trainer = Trainer(recipe, starting_policy(recipe), threads=1)
-    rewards = [trainer.iterate()["reward"] for _ in range(40)]
-    # The first iterations flatter him, since every world has only just been stood up.
-    assert np.mean(rewards[-8:]) > np.mean(rewards[3:11]) + 0.03
+    ticks = recipe.ppo.horizon
+    by_tick = np.repeat([trainer.iterate()["reward"] for _ in range(960 // ticks)], ticks)
+    # The first second flatters him, since every world has only just been stood up.
+    assert by_tick[-128:].mean() > by_tick[48:176].mean() + 0.03
 
 
 def test_the_curriculum_goes_in_order_and_only_then_counts_as_solved():
