@@ -63,3 +63,13 @@ def test_a_world_that_blows_up_is_reported(tmp_path, monkeypatch):
     assert worlds.diverged().tolist() == [False, True]
     worlds.reset(np.array([1]))
     assert not worlds.diverged().any()
+
+
+def test_arrays_stay_live_when_the_batch_is_driven_directly():
+    worlds = CpuWorlds(Scene().compile(), 2, 1)
+    for call in (worlds.batch.forward, worlds.batch.step, worlds.batch.reset):
+        worlds.ctrl[:] += [[0.1], [0.2]]
+        call()
+        assert worlds.sensordata.any()
+        np.testing.assert_array_equal(worlds.sensordata, worlds.batch.sensordata)
+        np.testing.assert_array_equal(worlds.field("qfrc_actuator"), worlds.batch.qfrc_actuator)

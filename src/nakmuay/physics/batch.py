@@ -1,0 +1,53 @@
+"""MuJoCo's batch, with forces that outlast a pass over positions and velocities."""
+
+from typing import Any
+
+import mujoco
+import numpy as np
+from mujoco.batch import Batch
+
+from nakmuay.arrays import Floats
+
+NO_STAGE = int(mujoco.mjtStage.mjSTAGE_NONE)
+VELOCITY_STAGE = int(mujoco.mjtStage.mjSTAGE_VEL)
+_FORCE_STAGE = int(mujoco.mjtStage.mjSTAGE_ACC)
+
+
+class ForceKeepingBatch(Batch):
+    """A pass that stops short of forces leaves another world's in a plain batch's read-only outputs.
+
+    `kept` holds live copies of the fields with forces in them, in which each world has its own.
+    """
+
+    def __init__(self, model: mujoco.MjModel, count: int, threads: int) -> None:
+        super().__init__(model, count, threads)
+        self.kept: dict[str, Floats] = {
+            name: self.bind(name).copy() for name in ("sensordata", "qfrc_actuator")
+        }
+        self._senses_motion = np.repeat(model.sensor_needstage <= VELOCITY_STAGE, model.sensor_dim)
+
+    def step(self, ids: Any = None, nstep: int = 1, stage: int = NO_STAGE) -> None:
+        super().step(ids, nstep, stage)
+        self._copy_out(ids, with_forces=True)
+
+    def forward(self, ids: Any = None, stage: int = _FORCE_STAGE) -> None:
+        super().forward(ids, stage)
+        self._copy_out(ids, with_forces=int(stage) == _FORCE_STAGE)
+
+    def reset(self, ids: Any = None, keyframe: Any = -1, stage: int = _FORCE_STAGE) -> None:
+        super().reset(ids, keyframe, stage)
+        for values in self.kept.values():
+            values[_rows(ids)] = 0
+        if int(stage) != NO_STAGE:
+            self._copy_out(ids, with_forces=int(stage) == _FORCE_STAGE)
+
+    def _copy_out(self, ids: Any, with_forces: bool) -> None:
+        if with_forces:
+            for name, values in self.kept.items():
+                values[_rows(ids)] = self.bind(name)[_rows(ids)]
+        else:
+            np.copyto(self.kept["sensordata"], self.bind("sensordata"), where=self._senses_motion)
+
+
+def _rows(ids: Any) -> Any:
+    return slice(None) if ids is None else ids
