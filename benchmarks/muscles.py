@@ -6,7 +6,7 @@ python benchmarks/muscles.py [BODY or POLICY...]
 import sys
 
 from nakmuay.body.muscles import MUSCLE_BODIES
-from nakmuay.learn.runtime import limit_threads
+from nakmuay.learn.run.runtime import limit_threads
 from nakmuay.measure.balance import quiet_stance, shove_trials
 from nakmuay.measure.techniques import technique_trials
 from nakmuay.policy.file import load_policy

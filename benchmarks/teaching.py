@@ -5,7 +5,7 @@ python benchmarks/teaching.py servo runs/my_kick [POLICY...]
 
 import sys
 
-from nakmuay.learn.runtime import limit_threads
+from nakmuay.learn.run.runtime import limit_threads
 from nakmuay.measure.techniques import technique_trials
 from nakmuay.policy.file import load_policy
 

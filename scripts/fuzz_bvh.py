@@ -42,7 +42,9 @@ def read(data: bytes) -> None:
 
 
 def main() -> None:
-    humanoid_bvh = runpy.run_path(str(Path(__file__).parents[1] / "tests/mocap/bvh_files.py"))["humanoid_bvh"]
+    humanoid_bvh = runpy.run_path(str(Path(__file__).parents[1] / "tests/support/bvh_files.py"))[
+        "humanoid_bvh"
+    ]
     warnings.simplefilter("error")
     with tempfile.TemporaryDirectory() as corpus:
         for number, take in enumerate(STARTING_TAKES):

@@ -9,11 +9,11 @@ import pytest
 
 from nakmuay import InputError
 from nakmuay.body.skeleton import HINGE_NAMES
-from nakmuay.brain import silence
-from nakmuay.brain.analyse import analyse
+from nakmuay.brain.analysis import silence
+from nakmuay.brain.analysis.analyse import analyse
 from nakmuay.brain.events import TECHNIQUE, Event, plan_events
-from nakmuay.brain.folder import with_findings
 from nakmuay.brain.recording import LEAD_TICKS, Recording, Segment, encode_recording, load_recording
+from nakmuay.brain.report.folder import with_findings
 from nakmuay.control.state import DOWN_MODE, SURVIVE_MODE
 from nakmuay.control.strike import StrikeResult
 from nakmuay.policy.network import Network

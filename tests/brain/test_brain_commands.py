@@ -17,10 +17,10 @@ from PIL import Image
 from nakmuay import Fighter, InputError
 from nakmuay.body.look import PARTS, Loft
 from nakmuay.brain import record as recorder
+from nakmuay.brain.analysis.silence import STUDIES, Study
 from nakmuay.brain.events import advance, fork, plan_events
-from nakmuay.brain.film import body_size, film_pictures
 from nakmuay.brain.recording import LEAD_TICKS, load_recording
-from nakmuay.brain.silence import STUDIES, Study
+from nakmuay.brain.report.film import body_size, film_pictures
 from nakmuay.cli.main import main
 from nakmuay.learn.assemble import with_clips
 from nakmuay.measure.trial import Trial

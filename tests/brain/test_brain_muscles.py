@@ -8,17 +8,17 @@ import pytest
 from PIL import Image
 
 from nakmuay.body.muscles import MUSCLE_BODIES
-from nakmuay.brain import style
-from nakmuay.brain.analyse import analyse
+from nakmuay.brain.analysis.analyse import analyse
 from nakmuay.brain.events import TECHNIQUE, Event, advance, fork, plan_events
-from nakmuay.brain.folder import with_findings
 from nakmuay.brain.joints import hinge_share
-from nakmuay.brain.muscle_chart import muscles_figure
 from nakmuay.brain.muscles import muscle_groups, muscle_names
-from nakmuay.brain.panel import panel_figure
 from nakmuay.brain.record import record
 from nakmuay.brain.recording import LEAD_TICKS, encode_recording, load_recording
-from nakmuay.brain.replay import replay_data
+from nakmuay.brain.report import style
+from nakmuay.brain.report.folder import with_findings
+from nakmuay.brain.report.muscle_chart import muscles_figure
+from nakmuay.brain.report.panel import panel_figure
+from nakmuay.brain.report.replay import replay_data
 from nakmuay.measure.trial import Trial
 from nakmuay.policy.file import load_policy
 

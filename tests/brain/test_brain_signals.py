@@ -5,7 +5,7 @@ import pytest
 
 from nakmuay.body.look import GLOWS
 from nakmuay.body.skeleton import HINGE_NAMES
-from nakmuay.brain import signals
+from nakmuay.brain.analysis import signals
 from nakmuay.brain.joints import JOINTS, joint_share, joint_torque_nm
 
 

@@ -4,7 +4,6 @@ import functools
 import mujoco
 import numpy as np
 import pytest
-from page.conftest import browser, browser_path, built_app  # noqa: F401
 
 from nakmuay import Fighter
 from nakmuay.body.skeleton import SEGMENTS
@@ -12,6 +11,7 @@ from nakmuay.export.routine import perform
 from nakmuay.learn.assemble import with_clips
 from nakmuay.policy.file import save_policy
 from nakmuay.policy.policy import FIRST_BUTTON
+from page.conftest import browser, browser_path, built_app  # noqa: F401
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,8 @@ import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from page.browsing import SWITCHABLE_DRAWING, open_page, step
+
+from support.browsing import SWITCHABLE_DRAWING, open_page, step
 
 
 @pytest.fixture

@@ -1,12 +1,12 @@
 """The body picker and the drawn muscles, in a real browser the size of a phone."""
 
 import pytest
-from browsing import PHONE, SWITCHABLE_DRAWING, TWO_FRAMES, open_page, step
 from playwright.sync_api import expect
 
 from nakmuay.body.muscles import musculature
 from nakmuay.export.site import Site
 from nakmuay.policy.file import load_policy
+from support.browsing import PHONE, SWITCHABLE_DRAWING, TWO_FRAMES, open_page, step
 
 # The mean position and brightness of the vertices that draw one muscle.
 _DRAWN = """(name) => {

@@ -1,12 +1,12 @@
 """The glow and the brain panel, in a real browser the size of a phone."""
 
 import pytest
-from browsing import PHONE, SWITCHABLE_DRAWING, TWO_FRAMES, on_screen, open_page, step, touch
 from playwright.sync_api import expect
 
 from nakmuay.export.page import page_files
 from nakmuay.learn.assemble import with_clips
 from nakmuay.policy.policy import FIRST_BUTTON
+from support.browsing import PHONE, SWITCHABLE_DRAWING, TWO_FRAMES, on_screen, open_page, step, touch
 
 _HELD = """Object.fromEntries([...nakmuay.fighter.held].map(
   ([layer, levels]) => [layer, [...levels.keys()].filter((i) => !Number.isNaN(levels[i]))]))"""

@@ -6,13 +6,13 @@ import math
 
 import numpy as np
 import pytest
-from browsing import PHONE, SWITCHABLE_DRAWING, TWO_FRAMES, on_screen, open_page, step, touch
 from PIL import Image
 from playwright.sync_api import expect
 
 from nakmuay.export.page import page_files
 from nakmuay.learn.assemble import with_clips
 from nakmuay.policy.policy import FIRST_BUTTON
+from support.browsing import PHONE, SWITCHABLE_DRAWING, TWO_FRAMES, on_screen, open_page, step, touch
 
 MARKUP = "<img src=x>"
 

@@ -4,7 +4,6 @@ import dataclasses
 
 import numpy as np
 import pytest
-from agreement import Recording, assert_agreement
 
 from nakmuay import Fighter
 from nakmuay.body.muscles import MUSCLE_BODIES, musculature
@@ -12,6 +11,7 @@ from nakmuay.learn.assemble import fresh_policy
 from nakmuay.policy.drive import DriveSettings
 from nakmuay.policy.file import load_policy, save_policy
 from nakmuay.policy.network import Network
+from support.agreement import Recording, assert_agreement
 
 
 def _assert_port_agrees(recording, folder):

@@ -3,12 +3,12 @@
 import itertools
 
 import pytest
-from agreement import Recording, assert_agreement
 
 from nakmuay import Fighter
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control.state import MODES
 from nakmuay.policy.policy import FIRST_BUTTON
+from support.agreement import Recording, assert_agreement
 
 
 def _disturb(recording):

@@ -5,13 +5,13 @@ import subprocess
 
 import numpy as np
 import pytest
-from agreement import WEB
 
-from nakmuay.brain.analyse import TOP, patterns_of, rest_of
+from nakmuay.brain.analysis.analyse import TOP, patterns_of, rest_of
+from nakmuay.brain.analysis.signals import SPREAD_FLOOR, strongest
 from nakmuay.brain.events import plan_events
 from nakmuay.brain.record import record
-from nakmuay.brain.signals import SPREAD_FLOOR, strongest
 from nakmuay.export.page import data_files
+from support.agreement import WEB
 
 TAKES = 5
 

@@ -8,8 +8,8 @@ import tyro
 
 from nakmuay import schema
 from nakmuay.errors import require_count, require_number
-from nakmuay.learn.benchmark import benchmark, has_baseline, tables
-from nakmuay.learn.runtime import usable_cores
+from nakmuay.learn.run.runtime import usable_cores
+from nakmuay.studies.benchmark import benchmark, has_baseline, tables
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,14 @@ import tyro
 from rich.console import Console
 from rich.text import Text
 
-from nakmuay.brain import folder
-from nakmuay.brain.analyse import LIT_ABOVE, analyse
+from nakmuay.brain.analysis.analyse import LIT_ABOVE, analyse
+from nakmuay.brain.analysis.silence import STUDIES, silence
 from nakmuay.brain.events import SHOVE, TECHNIQUE, plan_events
-from nakmuay.brain.film import body_size, film_pictures
 from nakmuay.brain.record import record
-from nakmuay.brain.silence import STUDIES, silence
+from nakmuay.brain.report import folder
+from nakmuay.brain.report.film import body_size, film_pictures
 from nakmuay.errors import InputError, require_choice, require_count, require_number
-from nakmuay.learn.runtime import limit_threads
+from nakmuay.learn.run.runtime import limit_threads
 from nakmuay.policy.file import find_policy, load_policy
 from nakmuay.render.chrome import ChromeRenderer
 from nakmuay.render.video import check_video_path, write_video

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import tyro
 
-from nakmuay.learn.distill_config import DistillConfig
+from nakmuay.learn.algorithms.distill_config import DistillConfig
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Distill:
 def run(arguments: list[str]) -> None:
     command = tyro.cli(Distill, args=arguments, prog="nakmuay distill")
 
-    from nakmuay.learn.distill import distill
+    from nakmuay.learn.algorithms.distill import distill
 
     summary = distill(
         command.teachers, command.out, command.config, command.steps, command.overwrite, command.threads

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 
 from nakmuay.errors import InputError, require_count
-from nakmuay.learn.runtime import limit_threads
+from nakmuay.learn.run.runtime import limit_threads
 from nakmuay.measure.battery import SECTIONS, Section, evaluate
 from nakmuay.measure.tables import tables
 

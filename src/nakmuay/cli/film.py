@@ -14,7 +14,7 @@ from rich.progress import track
 from nakmuay.errors import InputError, require_count, require_number
 from nakmuay.export.routine import parse_moves, perform
 from nakmuay.fighter import Fighter
-from nakmuay.learn.runtime import limit_threads
+from nakmuay.learn.run.runtime import limit_threads
 from nakmuay.policy.file import load_policy
 from nakmuay.render.chrome import ChromeRenderer
 from nakmuay.render.staging import Camera

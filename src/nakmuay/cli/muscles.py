@@ -43,9 +43,9 @@ def run(arguments: list[str]) -> None:
     seeds = [require_count("A seed", seed, 0, 2**32 - 1) for seed in dict.fromkeys(command.seeds)]
     minutes = require_number("minutes", command.minutes, 0.01)
 
-    from nakmuay.learn import experiment, experiment_report
-    from nakmuay.learn.cluster import joined
-    from nakmuay.learn.jobs import Job, folder_for_jobs, run_jobs
+    from nakmuay.learn.parallel.cluster import joined
+    from nakmuay.learn.parallel.jobs import Job, folder_for_jobs, run_jobs
+    from nakmuay.studies import experiment, experiment_report
 
     plan, finished, text = experiment.planned(bodies, list(dict.fromkeys(command.drives)), seeds), {}, ""
     with joined(command.ray) as cluster:

@@ -27,7 +27,7 @@ class Retrain:
 def run(arguments: list[str]) -> None:
     command = tyro.cli(Retrain, args=arguments, prog="nakmuay retrain")
 
-    from nakmuay.learn.cluster import joined
+    from nakmuay.learn.parallel.cluster import joined
     from nakmuay.learn.pipeline import STUDENT, retrain, stages_folder
 
     with joined(command.ray) as cluster:

@@ -10,11 +10,11 @@ import tyro
 
 from nakmuay import schema
 from nakmuay.errors import InputError
-from nakmuay.learn.cluster import joined
+from nakmuay.learn.parallel.cluster import joined
 from nakmuay.learn.recipe import Recipe, load_recipe, shipped_names
 
 if TYPE_CHECKING:
-    from nakmuay.learn.train import Summary
+    from nakmuay.learn.run.train import Summary
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def run(arguments: list[str]) -> None:
         _train_seeds(command, chosen)
         return
 
-    from nakmuay.learn.train import train
+    from nakmuay.learn.run.train import train
 
     with joined(command.ray) as cluster:
         summary = train(
@@ -88,7 +88,7 @@ def _train_seeds(command: Train, recipe: Recipe) -> None:
             "--seeds takes neither --overwrite nor --workers: each seed is one job that carries on."
         )
 
-    from nakmuay.learn.seeds import train_seeds
+    from nakmuay.learn.parallel.seeds import train_seeds
 
     with joined(command.ray) as cluster:
         announce = functools.partial(print, flush=True)

@@ -11,12 +11,12 @@ from nakmuay.body.muscles import FORCE_PARAMETER, MAX_STRENGTH, MUSCLE_BODIES, M
 from nakmuay.body.scene import BODIES, TICK_SECONDS
 from nakmuay.body.servo import DAMPING_SECONDS, MAX_TORQUE_NM, STIFFNESS_NM_PER_RAD
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, HINGE_SPEEDS, SIDES, SITE_NAMES, Region
-from nakmuay.brain.analyse import LIT_ABOVE, WINDOW
+from nakmuay.brain.analysis.analyse import LIT_ABOVE, WINDOW
+from nakmuay.brain.analysis.signals import SPREAD_FLOOR
+from nakmuay.brain.analysis.silence import COUNTS
 from nakmuay.brain.events import SHOVE_N
 from nakmuay.brain.joints import JOINTS
 from nakmuay.brain.recording import LEAD_TICKS
-from nakmuay.brain.signals import SPREAD_FLOOR
-from nakmuay.brain.silence import COUNTS
 from nakmuay.control import allocation, drive, observation, strike
 from nakmuay.control.controller import Controller
 from nakmuay.control.muscles import LEG_HINGES

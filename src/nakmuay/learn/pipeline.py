@@ -7,13 +7,13 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from nakmuay.learn.cluster import Cluster
-from nakmuay.learn.distill import distill
-from nakmuay.learn.distill_config import POLISHING, DistillConfig
-from nakmuay.learn.jobs import Job, folder_for_jobs, run_jobs
+from nakmuay.learn.algorithms.distill import distill
+from nakmuay.learn.algorithms.distill_config import POLISHING, DistillConfig
+from nakmuay.learn.parallel.cluster import Cluster
+from nakmuay.learn.parallel.jobs import Job, folder_for_jobs, run_jobs
 from nakmuay.learn.recipe import load_recipe
-from nakmuay.learn.run_folder import RunFolder
-from nakmuay.learn.train import Summary, carry_on
+from nakmuay.learn.run.folder import RunFolder
+from nakmuay.learn.run.train import Summary, carry_on
 
 TEACHERS = ("teacher-balance", "teacher-footwork", "teacher-hands", "teacher-legs")
 DISTILLED, STUDENT = "distilled", "student"

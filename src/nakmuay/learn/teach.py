@@ -12,13 +12,13 @@ from nakmuay import schema
 from nakmuay.body.muscles import MUSCLE_BODIES
 from nakmuay.errors import InputError
 from nakmuay.files import write_together
-from nakmuay.learn.distill import distill
-from nakmuay.learn.distill_config import REFRESHING
+from nakmuay.learn.algorithms.distill import distill
+from nakmuay.learn.algorithms.distill_config import REFRESHING
 from nakmuay.learn.drive_config import DriveConfig
 from nakmuay.learn.recipe import Recipe, load_recipe
-from nakmuay.learn.run_folder import RunFolder
-from nakmuay.learn.train import Summary, train
-from nakmuay.learn.trainer import Trainer
+from nakmuay.learn.run.folder import RunFolder
+from nakmuay.learn.run.train import Summary, train
+from nakmuay.learn.run.trainer import Trainer
 from nakmuay.measure.techniques import TechniqueResult, simulated_poses, technique_trials
 from nakmuay.measure.tracking import Tracking, tracking
 from nakmuay.measure.trial import AFTERMATH_SECONDS

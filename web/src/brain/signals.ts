@@ -1,4 +1,4 @@
-/** The arithmetic of brain/signals.py, on plain arrays. Rows are ticks, and columns are neurons. */
+/** The arithmetic of brain/analysis/signals.py, on plain arrays. Rows are ticks, and columns are neurons. */
 
 /** Each neuron's mean in the quiet stance, and the distance from it that counts as a response of 1. */
 export interface Rest {

@@ -10,7 +10,7 @@ import { create, element, readable, setText } from "../dom";
 import { Chart } from "./chart";
 import { palette, Strip } from "./strip";
 
-// The report's colours, from brain/style.py.
+// The report's colours, from brain/report/style.py.
 const EFFORT = palette("#121724", "#553417", "#b5681a", "#f7b52c", "#fff3b8");
 const RESPONSE = palette("#121724", "#14284a", "#2079cc", "#6fd3ff", "#ffffff");
 const SURVIVE_EDGE_PX = 3;

@@ -1,0 +1,1 @@
+"""The report of an analysis: charts, a replay and a film."""

@@ -1,0 +1,1 @@
+"""Several runs, or one run, over many cores and machines."""

@@ -1,0 +1,1 @@
+"""Comparisons that train: the benchmark, its baseline, and the muscle experiment."""

@@ -1,0 +1,150 @@
+"""Every body and drive from nothing: how long each takes to learn the stance, and how it then stands."""
+
+import dataclasses
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from nakmuay import schema
+from nakmuay.body.muscles import MUSCLE_BODIES
+from nakmuay.errors import InputError
+from nakmuay.files import write_atomically
+from nakmuay.learn.assemble import with_clips
+from nakmuay.learn.recipe import Recipe, load_recipe
+from nakmuay.learn.run.folder import RunFolder
+from nakmuay.learn.run.train import Summary, train
+from nakmuay.learn.run.trainer import Trainer
+from nakmuay.measure import muscles
+from nakmuay.measure.techniques import technique_trials
+from nakmuay.motion.solve import solve
+from nakmuay.motion.technique import load_technique
+from nakmuay.policy.file import load_policy
+from nakmuay.policy.policy import FIRST_BUTTON, Policy
+
+FORMAT = 1
+MILESTONES = ("upright", "rhythm", "solved")
+RESULT_FILE = "result.json"
+
+_PROBE_EVERY_ITERATIONS = 8
+
+
+@dataclass(frozen=True)
+class Reached:
+    steps: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Result:
+    """One run. Until it has been measured, it holds only the milestones."""
+
+    body: str
+    drive: str
+    seed: int
+    milestones: dict[str, Reached]
+    ended: Reached | None = None
+    threads: int = 0
+    ticks_a_second: float | None = None
+    seconds_to_fold: float | None = None
+    standing: muscles.Standing | None = None
+    jab_m_s: float | None = None
+    open_loop_jab_m_s: tuple[float, float] | None = None
+    """With the opposing muscles off, and at half."""
+    format: int = FORMAT
+
+    @property
+    def name(self) -> str:
+        return self.body if self.body not in MUSCLE_BODIES else f"{self.body}-{self.drive}"
+
+
+def planned(bodies: Sequence[str], drives: Sequence[str], seeds: Sequence[int]) -> list[Result]:
+    """Every first seed comes before any second one, so that an experiment cut short is still whole."""
+    return [
+        Result(body, drive, seed, {})
+        for seed in seeds
+        for body in bodies
+        for drive in (drives if body in MUSCLE_BODIES else ["servo"])
+    ]
+
+
+def recipe_of(run: Result) -> Recipe:
+    name = {"servo": "stance", "allocated": "allocated-stance", "direct": "direct-stance"}[run.drive]
+    recipe = load_recipe(name)
+    # The servo body learns with the muscle bodies' batches, so that the ratios compare bodies alone.
+    ppo = load_recipe("allocated-stance").ppo if run.drive == "servo" else recipe.ppo
+    return dataclasses.replace(recipe, body=run.body, seed=run.seed, ppo=ppo)
+
+
+def read_result(path: Path) -> Result:
+    try:
+        table = json.loads(path.read_text(encoding="utf-8"))
+        result = schema.build(Result, table)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} is not a result of this experiment ({error}).") from error
+    schema.check_format("result", result.format, FORMAT)
+    return result
+
+
+def conduct(
+    run: Result, out: Path, minutes: float, steps: int | None = None, threads: int = 0
+) -> Result | None:
+    """Train one run in a folder under `out`, carrying on from what is there. None if it was interrupted."""
+    folder, recipe = RunFolder(out / f"{run.name}-{run.seed}"), recipe_of(run)
+    path, resume = folder.path / RESULT_FILE, folder.checkpoint.exists()
+    run = read_result(path) if resume and path.exists() else run
+
+    def save(result: Result) -> Result:
+        write_atomically(path, json.dumps(schema.plain(result), indent=2).encode())
+        return result
+
+    summary = train(recipe, folder.path, steps, resume, threads=threads, watch=_watch(run, minutes, save))
+    if summary.interrupted:
+        return None
+    ended = Reached(summary.steps, summary.seconds)
+    if run.ended == ended:
+        return run
+    policy = load_policy(folder.policy)
+    stood = muscles.standing(policy, threads=threads)
+    _note(run, ended, upright=stood.upright, rhythm=stood.in_rhythm, solved=summary.solved)
+    open_loop = None
+    if run.drive == "allocated":
+        open_loop = (muscles.open_loop_jab_speed(policy, 0.0), muscles.open_loop_jab_speed(policy, 0.5))
+    measured = dataclasses.replace(
+        run,
+        ended=ended,
+        threads=summary.threads,
+        ticks_a_second=muscles.ticks_a_second(policy, recipe.task),
+        seconds_to_fold=muscles.seconds_to_fold(policy, threads=threads),
+        standing=stood,
+        jab_m_s=_untrained_jab_speed(policy, threads),
+        open_loop_jab_m_s=open_loop,
+    )
+    return save(measured)
+
+
+def _watch(
+    run: Result, minutes: float, save: Callable[[Result], object]
+) -> Callable[[Trainer, Summary], bool]:
+    def watch(trainer: Trainer, summary: Summary) -> bool:
+        ppo = trainer.recipe.ppo
+        due = trainer.steps % (_PROBE_EVERY_ITERATIONS * ppo.worlds * ppo.horizon) == 0
+        if due and trainer.steps and "rhythm" not in run.milestones:
+            stood = muscles.standing(trainer.policy, threads=summary.threads)
+            _note(run, Reached(summary.steps, summary.seconds), upright=stood.upright, rhythm=stood.in_rhythm)
+            save(run)
+        return summary.seconds < 60 * minutes
+
+    return watch
+
+
+def _note(run: Result, now: Reached, **passed: bool) -> None:
+    for milestone in filter(passed.get, MILESTONES):
+        run.milestones.setdefault(milestone, now)
+
+
+def _untrained_jab_speed(policy: Policy, threads: int) -> float:
+    """What the body and its drive make of the jab's reference, for a policy that has never thrown it."""
+    jabbing = with_clips(policy, [*policy.clips[:FIRST_BUTTON], solve(load_technique("jab")).clip()])
+    aims = technique_trials(jabbing, "jab", repeats=1, threads=threads).aims
+    return next(aim.peak_speed_m_s for aim in aims if (aim.aim.height, aim.aim.on) == ("middle", "air"))

@@ -1,0 +1,178 @@
+import dataclasses
+import json
+
+import mujoco
+import numpy as np
+import pytest
+
+from nakmuay import Fighter, InputError, schema
+from nakmuay.body.muscles import musculature
+from nakmuay.control.strike import StrikeResult
+from nakmuay.learn.assemble import starting_policy
+from nakmuay.learn.recipe import load_recipe
+from nakmuay.learn.resting import reference_torque
+from nakmuay.learn.run.trainer import Trainer
+from nakmuay.measure.muscles import Standing, seconds_to_fold
+from nakmuay.policy.file import load_policy, save_policy
+from nakmuay.studies import experiment
+from nakmuay.task.config import TaskConfig
+from nakmuay.task.environment import Environment
+from nakmuay.task.rewards import reward_terms
+
+
+@pytest.fixture(scope="module")
+def recipe():
+    shipped = load_recipe("direct-stance")
+    small = dataclasses.replace(shipped.ppo, worlds=8, horizon=8, minibatches=1)
+    return dataclasses.replace(shipped, body="myoleg26", ppo=small, hidden=(32, 32))
+
+
+@pytest.fixture(scope="module")
+def direct(recipe):
+    return starting_policy(recipe)
+
+
+def with_drive(policy, **changes):
+    return dataclasses.replace(policy, drive=dataclasses.replace(policy.drive, **changes))
+
+
+def test_a_direct_action_is_an_excitation_and_survives_the_file(direct, tmp_path):
+    save_policy(with_drive(direct, reflex_gain=0), tmp_path / "direct.safetensors")
+    fighter = Fighter(tmp_path / "direct.safetensors", "myoleg26")
+    action = np.zeros(len(musculature("myoleg26").names))
+    action[:2] = 5, -5
+    fighter.step(8, action)
+    assert fighter.data.ctrl[:2] == pytest.approx([1, 0])
+    assert fighter.data.ctrl[2:] == pytest.approx(direct.drive.resting[2:])
+
+
+def test_resting_excitations_give_the_stances_torques_and_the_reflex_holds_him_up(direct):
+    def torque_error_nm(policy):
+        fighter = Fighter(policy, "myoleg26")
+        mujoco.mj_forward(fighter.model, fighter.data)
+        return np.abs(fighter.data.qfrc_actuator[6:54] - reference_torque(fighter.controller.state)).max()
+
+    assert torque_error_nm(direct) < 0.5 * torque_error_nm(
+        with_drive(direct, resting=(0.5,) * direct.actions)
+    )
+    assert seconds_to_fold(direct, 2) > 1.3 * seconds_to_fold(with_drive(direct, reflex_gain=0), 2)
+
+
+def test_a_tutored_run_resumes_exactly(recipe, direct):
+    trainer, resumed = Trainer(recipe, direct, 1), Trainer(recipe, direct, 1)
+    trainer.iterate()
+    resumed.restore(*trainer.snapshot())
+    assert trainer.iterate()["reward"] == resumed.iterate()["reward"]
+    np.testing.assert_array_equal(trainer.policy.actor.layers[-1][0], resumed.policy.actor.layers[-1][0])
+
+
+def test_a_tutor_draws_his_muscles_towards_the_labels(recipe, direct):
+    tutor = dataclasses.replace(recipe.tutor, weight=10.0)
+    trainer = Trainer(dataclasses.replace(recipe, tutor=tutor), direct, 1)
+    for _ in range(25):
+        trainer.iterate()
+    action, label = trainer.policy.act(trainer.environment.observation()), trainer.tutor.label()
+    learning = np.isin(direct.drive.action_regions("myoleg26"), recipe.ppo.regions)
+    assert np.square(action - label)[:, learning].mean() < 0.9 * np.square(label)[:, learning].mean()
+    assert not trainer.tutor.weights(tutor.fade_steps).any()
+
+
+def test_the_tutor_shows_the_arms_a_punch(recipe, direct, tmp_path):
+    save_policy(direct, tmp_path / "stance.safetensors")
+    punches = dataclasses.replace(
+        load_recipe("direct-punches"), body="myoleg26", ppo=recipe.ppo, techniques=("jab",),
+        start_from=str(tmp_path / "stance.safetensors"),
+    )  # fmt: skip
+    trainer = Trainer(punches, starting_policy(punches), 1)
+    controller, extensor = (
+        trainer.environment.controller,
+        musculature("myoleg26").names.index("left_elbow_minus"),
+    )
+    controller.reset(controller.worlds.everyone, np.zeros(recipe.ppo.worlds))
+    resting = trainer.tutor.label()[0, extensor]
+    controller.press(controller.worlds.everyone, 2, 1.44, False)
+    labels = []
+    for _ in range(10):
+        labels.append(trainer.tutor.label())
+        controller.tick(labels[-1])
+    assert np.max(labels, axis=0)[0, extensor] > resting + 1
+    assert trainer.iterate()["speed_bar"] == 0.4
+
+
+def test_resting_on_a_limit_costs_in_proportion(fighter):
+    def crowding(knee_deg):
+        fighter.data.joint("right_knee").qpos = np.radians(knee_deg)
+        controller = fighter.controller
+        return reward_terms(controller, controller.senses.soles_world, controller.state.correction)[
+            "joint_limits"
+        ][0]
+
+    usual = crowding(40)
+    assert [crowding(angle) - usual for angle in (11, 5, 0)] == pytest.approx([0, 0.5, 1])
+
+
+def test_the_speed_bar_rises_only_when_it_is_cleared(student):
+    coach = Environment(student, TaskConfig(technique_share=1, first_speed_bar=0.4), 1, 0, 1).coach
+    jab = 2 + student.buttons.index("jab")
+    for speed, bar in ((1.3, 0.4), (1.5, 0.45)):
+        for _ in range(200):
+            coach.raise_bar(StrikeResult("jab", False, 0.02, speed, speed, 0), jab)
+        assert coach.speed_bar[0] == pytest.approx(bar)
+
+
+def test_a_recipe_sets_the_body_the_lag_and_a_weak_muscle(command, tmp_path):
+    path = tmp_path / "injured.toml"
+    path.write_text(
+        'body = "myoleg26"\nstart_from = "stance"\n[drive]\nfilter_seconds = 0.08\n'
+        "strengths = { left_soleus = 0.5 }\n[ppo]\nworlds = 4\nminibatches = 1\nepochs = 1\n"
+    )
+    assert command("train", path, "--out", tmp_path / "run", "--steps", 1).status == 0
+    assert command("train", path, "--out", tmp_path / "run", "--steps", 100, "--resume").status == 0
+    fighter = Fighter(tmp_path / "run", "myoleg26")
+    left, right = (fighter.model.actuator(f"{side}_soleus").gainprm[2] for side in ("left", "right"))
+    assert left == right / 2
+    assert fighter.policy.settings.action_filter == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ('[drive]\nkind = "direct"', "needs a body with muscles"),
+        ('body = "myoleg26"\n[task]\nphysics_hz = 100', "250 or more"),
+        ('body = "myoleg26"\n[tutor]\npolicy = "stance"', "direct"),
+        ('body = "myoleg26"\n[drive.strengths]\nleft_vaslat = 0.5', "left_vasti"),
+        ('body = "myoleg26"\nstart_from = "myoleg26"\n[drive]\nkind = "direct"', "joint targets"),
+    ],
+)
+def test_a_recipe_that_cannot_work_says_why(tmp_path, text, named):
+    (tmp_path / "bad.toml").write_text(text)
+    with pytest.raises(InputError, match=named):
+        starting_policy(load_recipe(tmp_path / "bad.toml"))
+
+
+def test_the_experiment_reports_an_unsolved_run_as_such(command, tmp_path):
+    arguments = (
+        "muscles",
+        "--out",
+        tmp_path,
+        "--bodies",
+        "joint-muscles",
+        "--drives",
+        "allocated",
+        "--steps",
+        1,
+    )
+    result = command(*arguments)
+    assert "not solved in 0.00 M steps" in result.out
+    (run,) = json.loads((tmp_path / "experiment.json").read_text())["runs"]
+    assert run["ended"]["steps"] == load_policy(tmp_path / "joint-muscles-allocated-0").steps
+    assert run["open_loop_jab_m_s"][0] > run["open_loop_jab_m_s"][1]
+    assert (tmp_path / "experiment.png").read_bytes().startswith(b"\x89PNG")
+    assert command(*arguments).out == result.out
+
+
+def test_a_servo_result_reads_back_although_it_has_no_co_contraction(tmp_path):
+    fields = {field.name: 1.0 for field in dataclasses.fields(Standing)} | {"co_contraction": None}
+    result = experiment.Result("servo", "servo", 0, {}, standing=Standing(**fields))
+    (path := tmp_path / "result.json").write_text(json.dumps(schema.plain(result)))
+    assert experiment.read_result(path) == result

@@ -1,0 +1,163 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from nakmuay import InputError
+from nakmuay.body.skeleton import SITE_NAMES
+from nakmuay.geometry import length
+from nakmuay.motion.mocap.capture import Overrides, load_capture
+from nakmuay.motion.mocap.importing import import_technique, technique_toml
+from nakmuay.motion.mocap.preview import Original, original_path, read_original
+from nakmuay.motion.solve import site_path
+from nakmuay.motion.technique import load_technique
+from nakmuay.motion.tracks import guard, keyframed_tracks
+from support.bvh_files import humanoid_bvh, write_humanoid
+
+REAL = Path(__file__).parents[2].parent / "shared" / "mocap"
+
+
+def imported(folder, window, **options):
+    return import_technique(load_capture(write_humanoid(folder / "take.bvh", **options)), "mine", *window)
+
+
+@pytest.fixture(scope="module")
+def kick(tmp_path_factory):
+    return imported(
+        tmp_path_factory.mktemp("kick"), (0.5, 1.9), strike="front_kick", leg_m=0.69, floor_m=0.07
+    )
+
+
+def test_a_short_legged_kicker_stands_on_a_foot_that_does_not_slide(kick):
+    standing = site_path(kick.solution.middle, "left_sole")
+    assert length(standing - guard()["left_foot"]).max() < 0.005
+    assert kick.technique.strike.striker in ("right_instep", "right_sole")
+    assert site_path(kick.solution.middle, "right_instep")[:, 2].max() > 0.7
+
+
+def test_it_starts_and_ends_in_the_guard(kick):
+    for site, channel in (
+        ("left_fist", "left_fist"),
+        ("right_fist", "right_fist"),
+        ("right_sole", "right_foot"),
+    ):
+        assert length(site_path(kick.solution.middle, site)[[0, -1]] - guard()[channel]).max() < 0.02
+
+
+def test_its_file_reads_back_the_same_even_from_windows(kick, tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_bytes(technique_toml(kick.technique).replace("\n", "\r\n").encode("utf-8-sig"))
+    assert load_technique(path) == kick.technique
+
+
+def test_travel_moves_the_guard_that_he_ends_in(kick):
+    moved = type(kick.technique)("step", "kick", 1.0, (), travel=(0.5, -0.1))
+    tracks = keyframed_tracks(moved, np.array([0.0, 1.0]))
+    for name in ("com", "left_foot", "right_fist"):
+        assert np.diff(tracks[name], axis=0)[0, :2] == pytest.approx([0.5, -0.1])
+    assert np.diff(tracks["height"], axis=0) == pytest.approx(0)
+
+
+def test_a_southpaw_saved_another_way_gives_the_same_technique(tmp_path):
+    plain = imported(tmp_path, (0.7, 1.3), strike="cross", fps=120)
+    other = imported(
+        tmp_path, (0.7, 1.3), strike="cross", mirrored=True, fps=30, unit="inch", up="z", naming="nameless",
+        facing_degrees=179, place_m=(3, -2), zero_pose="scrambled", orders=("XYZ", "ZYX"), t_pose_frames=2,
+    )  # fmt: skip
+    assert (plain.framing.mirrored, other.framing.mirrored) == (False, True)
+    ours, theirs = plain.technique.strike, other.technique.strike
+    assert ours.striker == theirs.striker == "right_fist"
+    assert [*theirs.target, *theirs.heights] == pytest.approx([*ours.target, *ours.heights], abs=0.02)
+    assert theirs.peak_speed == pytest.approx(ours.peak_speed, rel=0.05)
+    for site in SITE_NAMES:
+        assert (
+            length(site_path(plain.solution.middle, site) - site_path(other.solution.middle, site)).max()
+            < 0.02
+        )
+
+
+def test_a_cut_window_and_wrong_flags_are_warned_of(tmp_path):
+    take = load_capture(write_humanoid(tmp_path / "take.bvh", strike="cross"), Overrides(floor=0.2))
+    warnings = " ".join(import_technique(take, "mine", 0.7, 1.0, facing_deg=180, mirror=False).warnings)
+    assert [cause for cause in ("cuts the strike", "--floor", "--facing") if cause not in warnings] == []
+
+
+def test_the_original_skeleton_is_kept_for_drawing(kick, tmp_path):
+    take = load_capture(write_humanoid(tmp_path / "take.bvh", strike="front_kick", leg_m=0.69))
+    original, ticks = Original.of(take, kick), len(kick.solution.middle)
+    original_path(tmp_path / "a.toml").write_bytes(original.encoded())
+    assert read_original(tmp_path / "a.toml", ticks).joints == pytest.approx(original.joints, abs=1e-3)
+    assert read_original(tmp_path / "a.toml", ticks + 1) is None
+    original_path(tmp_path / "a.toml").write_bytes(original.encoded()[:-9])
+    with pytest.raises(InputError, match="may be deleted"):
+        read_original(tmp_path / "a.toml", ticks)
+
+
+def test_without_a_window_the_strikes_are_listed(command, tmp_path):
+    take = write_humanoid(tmp_path / "take.bvh", strike="jab")
+    assert "left fist" in command("technique", "import", take).out
+    listed = json.loads(
+        command("technique", "import", take, "--json", "--name", "a", "--out", tmp_path / "out").out
+    )
+    assert [strike["part"] for strike in listed["strikes"]] == ["fist"]
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--start", 2, "--end", 9], "outside the file"),
+        (["--start", 1.4, "--end", 0.6], "--start to --end"),
+        (["--start", "nan", "--end", 1], "finite"),
+        (["--start", 1.6, "--end", 2.2], "No limb strikes"),
+        (["--start", 0.6, "--name", "../up"], "A name takes"),
+        (["--start", 0.6, "--name", "<b>"], "A name takes"),
+        (["--start", 0.6, "--name", "stance"], "already taken"),
+        (["--start", 0.6, "--joint", "LeftLeg"], "ROLE=NAME"),
+        (["--start", 0.6, "--unit", "cubit"], "Choose from"),
+    ],
+)
+def test_a_mistake_names_its_cause_and_writes_nothing(command, tmp_path, flags, cause):
+    take = write_humanoid(tmp_path / "take.bvh")
+    result = command("technique", "import", take, "--name", "mine", "--out", tmp_path / "out", *flags)
+    assert (result.status, cause in result.err) == (1, True)
+    assert list(tmp_path.iterdir()) == [take]
+
+
+def test_a_cut_off_file_writes_nothing(command, tmp_path):
+    (take := tmp_path / "take.bvh").write_text(humanoid_bvh()[:20_000])
+    result = command("technique", "import", take, "--start", 0, "--name", "mine", "--out", tmp_path / "out")
+    assert (result.status, "line" in result.err.lower()) == (1, True)
+    assert list(tmp_path.iterdir()) == [take]
+
+
+def test_an_edited_technique_is_not_written_over(command, tmp_path):
+    (edited := tmp_path / "mine.toml").write_text("my edits")
+    take = write_humanoid(tmp_path / "take.bvh")
+    assert (
+        "--overwrite"
+        in command("technique", "import", take, "--start", 0, "--name", "mine", "--out", tmp_path).err
+    )
+    assert edited.read_text() == "my edits"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not REAL.is_dir(), reason="The public captures are not part of the project.")
+@pytest.mark.parametrize(
+    ("name", "start", "end", "striker"),
+    [
+        ("144_05_front_kick", 2.46, 3.71, "right_instep"),
+        ("assimp_boxing_toes", 9.0, 9.7, "right_fist"),
+        ("90_05_jump_kick", 2.01, 2.83, "left_instep"),
+        ("135_07_roundhouse_daz", 5.98, 6.98, "right_instep"),
+    ],
+)
+def test_real_strikes_import(command, tmp_path, name, start, end, striker):
+    window = ("--start", start, "--end", end)
+    result = command(
+        "technique", "import", REAL / f"{name}.bvh", *window, "--name", "a", "--out", tmp_path, "--json"
+    )
+    facts = json.loads(result.out)
+    assert facts["striker"] == striker == load_technique(tmp_path / "a.toml").strike.striker
+    assert 0.8 < facts["strike_height"] < 2.2 and facts["peak_speed"] > 4.5 and facts["seconds"] > end - start

@@ -1,0 +1,75 @@
+import json
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from nakmuay import Fighter
+from nakmuay.export.server import PageServer
+from nakmuay.policy.file import load_policy, save_policy
+from nakmuay.task.config import TaskConfig
+from nakmuay.task.environment import Environment
+from support.bvh_files import write_humanoid
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def fenced(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)[1]
+
+
+def test_the_walk_from_a_bvh_file_to_a_shared_page(command, student, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(PageServer, "serve_forever", lambda self: None)
+    write_humanoid(tmp_path / "take.bvh", strike="front_kick")
+    for line in fenced("teaching.md", "sh").splitlines():
+        _, *arguments = shlex.split(line)
+        extra = {"teach": ["--steps", 1, "--threads", 1], "play": ["--no-open", "--port", 0]}
+        result = command(*arguments, *extra.get(arguments[0], []))
+        assert result.status == 0, (line, result.err)
+
+    taught = load_policy("runs/my_kick")
+    assert taught.buttons == (*student.buttons, "my_kick") and taught.walks
+    assert set(json.loads(Path("runs/my_kick/taught.json").read_text())["tracking"]["rms_cm"]) >= {"pelvis"}
+    assert all(
+        Path(name).is_file() for name in ("mine/my_kick.png", "runs/my_kick/learnt.png", "site/index.html")
+    )
+    fighter = Fighter("runs/my_kick")
+    assert fighter.press("my_kick")[2] == taught.clips[-1].info.strike.heights[1]
+
+    Path("mine/my_kick.toml").write_text(
+        Path("mine/my_kick.toml").read_text().replace("radius = 0.1", "radius = 0.2")
+    )
+    for flags, cause in (([], "already holds"), (["--resume"], "has changed")):
+        assert cause in command("teach", "mine/my_kick.toml", "--out", "runs/my_kick", *flags).err
+
+
+@pytest.mark.slow
+def test_a_file_written_by_hand_replaces_a_button_of_a_policy_that_was_taught(command, stance, tmp_path):
+    file, start = tmp_path / "mine.toml", "stance"
+    for radius in ("0.05", "0.07"):
+        file.write_text(fenced("techniques.md", "toml").replace("radius = 0.05", f"radius = {radius}"))
+        result = command(
+            "teach", file, "--from", start, "--out", tmp_path / radius, "--steps", 1, "--threads", 1
+        )
+        start = tmp_path / radius
+    assert "Replaced the button body_jab" in result.out
+    taught = load_policy(start)
+    assert (taught.buttons, taught.clips[-1].info.strike.radius, taught.walks) == (("body_jab",), 0.07, False)
+
+
+def test_teach_never_writes_over_the_policy_that_it_starts_from(command, stance, tmp_path):
+    save_policy(stance, tmp_path / "policy.safetensors")
+    result = command("teach", "jab", "--from", tmp_path, "--out", tmp_path, "--overwrite")
+    assert (result.status, "starts from" in result.err) == (1, True)
+    assert [path.name for path in tmp_path.iterdir()] == ["policy.safetensors"]
+
+
+def test_a_favoured_button_gets_a_third_of_the_presses(student):
+    environment = Environment(
+        student, TaskConfig(technique_share=1, midway_share=1, favoured="teep"), 1000, 0, 1
+    )
+    names = np.array([clip.info.name for clip in student.clips])[environment.controller.state.clip]
+    assert np.mean(names == "teep") == pytest.approx(1 / 3, abs=0.05)
