@@ -10,7 +10,8 @@ import pytest
 from PIL import Image
 
 from nakmuay import Fighter
-from nakmuay.learn.recipe import PpoConfig, load_recipe
+from nakmuay.learn.algorithms.ppo_config import PpoConfig
+from nakmuay.learn.recipe import load_recipe
 from nakmuay.learn.run.train import train
 
 TINY = ("--ppo.worlds", 8, "--ppo.horizon", 16, "--ppo.minibatches", 1, "--ppo.epochs", 1)

@@ -18,10 +18,10 @@ from nakmuay.learn.algorithms import ppo
 from nakmuay.learn.algorithms.distill_config import DistillConfig
 from nakmuay.learn.algorithms.faculty import Faculty
 from nakmuay.learn.algorithms.networks import Params, descend, forward, predict
+from nakmuay.learn.algorithms.ppo_config import PpoConfig
 from nakmuay.learn.algorithms.rollout import Rollout, collect
 from nakmuay.learn.assemble import fresh_policy, load_start, with_clips
 from nakmuay.learn.recipe import FORMAT as RECIPE_FORMAT
-from nakmuay.learn.recipe import PpoConfig
 from nakmuay.learn.run.folder import RunFolder
 from nakmuay.learn.run.report import Reporter
 from nakmuay.learn.run.runtime import catching_stop_signals, limit_threads, stopping_step

@@ -17,8 +17,8 @@ from nakmuay.learn.algorithms.networks import (
     to_network,
     to_params,
 )
+from nakmuay.learn.algorithms.ppo_config import PpoConfig
 from nakmuay.learn.algorithms.rollout import Rollout, advantages, standardise
-from nakmuay.learn.recipe import PpoConfig
 from nakmuay.policy.network import Network
 from nakmuay.policy.policy import Policy
 from nakmuay.task.environment import HINTS
