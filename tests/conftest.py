@@ -7,6 +7,14 @@ from nakmuay.cli.main import main
 from nakmuay.policy.file import load_policy
 
 
+@pytest.fixture(scope="session", autouse=True)
+def state_folder(tmp_path_factory):
+    """Keeps the records of what commands wrote out of the real home folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def student():
     return load_policy()

@@ -1,9 +1,29 @@
 """Writing files so that a crash or a full disk never leaves half of one."""
 
+import contextlib
 import os
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from nakmuay.errors import InputError
+
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?", re.IGNORECASE)
+
+
+def require_portable_name(name: str) -> None:
+    """Refused on every system, since files are shared."""
+    if _WINDOWS_DEVICE.fullmatch(name):
+        raise InputError(f"Windows reserves the name {name!r} for a device. Choose another name.")
+
+
+@contextlib.contextmanager
+def explaining(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to write `path` into an `InputError`."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -11,24 +31,29 @@ def write_atomically(path: Path, content: bytes) -> None:
     write_together({path: content})
 
 
-def write_together(contents: dict[Path, bytes]) -> None:
+def write_together(contents: Mapping[Path, bytes]) -> None:
     """The same for several files: none is replaced until all are on the disk."""
     partials: dict[Path, Path] = {}
-    path = Path()
+    made: list[Path] = []
     try:
         for path, content in contents.items():
-            if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-                raise InputError(f"Cannot write {path}: it is a folder.")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with (partial := path.with_name(f".{path.name}.partial")).open("wb") as file:
-                partials[path] = partial
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
+            with explaining(path):
+                if path.is_dir():
+                    raise InputError(f"Cannot write {path}: it is a folder.")
+                made += [folder for folder in reversed(path.parents) if not folder.exists()]
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with (partial := path.with_name(f".{path.name}.partial")).open("wb") as file:
+                    partials[path] = partial
+                    file.write(content)
+                    file.flush()
+                    os.fsync(file.fileno())
         for path, partial in partials.items():
-            partial.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+            with explaining(path):
+                partial.replace(path)
     finally:
         for partial in partials.values():
             partial.unlink(missing_ok=True)
+        # Only a folder that a failure left empty can be removed.
+        for folder in reversed(made):
+            with contextlib.suppress(OSError):
+                folder.rmdir()

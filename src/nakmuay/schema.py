@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import os
 import tomllib
 import types
 import typing
@@ -32,11 +33,17 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
 
 
-def load(kind: type[T], what: str, name_or_path: str | Path, shipped: Path, newest: int) -> tuple[T, Path]:
-    """Read a TOML file, given its path or the name of one in the `shipped` folder. Also returns the path."""
+def find(what: str, name_or_path: str | Path, shipped: Path) -> Path:
+    """The TOML file meant by a path, or by the name of one in the `shipped` folder."""
     path, names = Path(name_or_path), sorted(file.stem for file in shipped.glob("*.toml"))
-    if path.suffix.lower() != ".toml" and (str(path) in names or not path.is_file()):
-        path = shipped / f"{require_choice(what, str(name_or_path), names)}.toml"
+    if path.suffix.lower() != ".toml" and (str(path) in names or not os.path.isfile(path)):
+        return shipped / f"{require_choice(what, str(name_or_path), names)}.toml"
+    return path
+
+
+def load(kind: type[T], what: str, name_or_path: str | Path, shipped: Path, newest: int) -> tuple[T, Path]:
+    """Read the TOML file that `find` finds. Also returns its path."""
+    path = find(what, name_or_path, shipped)
     table = read_toml(path)
     try:
         if not table:

@@ -31,7 +31,7 @@ from nakmuay.policy.network import Network
 from nakmuay.render.chrome import ChromeRenderer
 from nakmuay.render.mesh import loft_mesh, part_mesh
 from nakmuay.render.staging import Camera, Frame
-from nakmuay.render.video import write_video
+from nakmuay.render.video import encode_video
 
 ODD_NAME = "</script><b>$\\x{$ {{data}}"
 
@@ -220,7 +220,8 @@ def test_effort_glows_yellow(renderer, recording):
 
 def test_the_film_runs_at_sixty_frames_a_second(renderer, recording, tmp_path):
     pictures = film_pictures(recording, recording.segments[1:2], "actor_2", 3, renderer)
-    write_video(tmp_path / "film.mp4", itertools.islice(pictures, 4), 1)
+    film = tmp_path / "film.mp4"
+    film.write_bytes(encode_video(film, itertools.islice(pictures, 4), 1))
     about, *frames = imageio_ffmpeg.read_frames(str(tmp_path / "film.mp4"))
     assert (about["fps"], about["size"], len(frames)) == (60, (160, 90), 4)
 

@@ -1,22 +1,10 @@
 """Mistakes are named, nothing is left half written, and nobody's file is lost."""
 
-import errno
-import json
 import os
-from pathlib import Path
 
 import pytest
 
-from nakmuay import InputError
-from nakmuay.export.destination import INVENTORY, write_folder
-
-FIRST = {"index.html": b"first", "assets/old.js": b"old", "bodies/one/policy": b"one"}
-SECOND = {"index.html": b"second", "assets/new.js": b"new"}
-
-
-def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and path.name != INVENTORY)
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+from nakmuay.motion.technique import technique_path
 
 
 @pytest.mark.parametrize(
@@ -36,9 +24,9 @@ def contents(folder):
         ("glb --out .", "is a folder"),
         (f"glb --out {'long' * 99}.glb", "too long"),
         ("bvh --out capture.bvh", "did not write capture.bvh"),
-        ("site --out capture.bvh", "needs a folder"),
-        ("site --out capture.bvh/site", "Not a directory"),
-        ("site --out .", "did not write, or that were edited since: capture.bvh"),
+        ("site --out capture.bvh", "not a folder"),
+        ("site --out capture.bvh/site", "not a folder"),
+        ("site --out .", "holds other files"),
     ],
     ids=lambda value: value[:40],
 )
@@ -69,59 +57,32 @@ def test_a_link_is_written_through_and_a_pipe_is_refused(export, tmp_path):
     assert export("mjcf", "--out", tmp_path / "link.xml").status == 0
     assert (tmp_path / "link.xml").is_symlink() and (tmp_path / "real.xml").is_file()
     os.mkfifo(tmp_path / "pipe")
-    assert "did not write" in export("mjcf", "--out", tmp_path / "pipe").err
+    assert "not a file" in export("mjcf", "--out", tmp_path / "pipe", "--overwrite").err
 
 
-def test_a_folder_is_brought_up_to_date_around_the_users_files(tmp_path):
-    (tmp_path / ".nojekyll").touch()
-    write_folder(tmp_path, FIRST)
-    (tmp_path / "CNAME").write_bytes(b"mine")
-    (tmp_path / "assets/old.js").write_bytes(b"edited")
-    write_folder(tmp_path, SECOND)
-    assert contents(tmp_path) == SECOND | {".nojekyll": b"", "CNAME": b"mine", "assets/old.js": b"edited"}
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "export mjcf --out a.xml",
+        "technique preview cover --out a.png",
+        "film --do jab --size 64 48 --out a.gif",
+    ],
+)
+def test_an_edited_result_is_replaced_only_when_asked(command, tmp_path, monkeypatch, arguments):
+    monkeypatch.chdir(tmp_path)
+    arguments = arguments.split()
+    path = tmp_path / arguments[-1]
+    path.write_bytes(b"mine")
+    assert "--overwrite" in command(*arguments).err
+    assert path.read_bytes() == b"mine"
+    assert command(*arguments, "--overwrite").status == 0
+    path.write_bytes(edited := path.read_bytes() + b" ")
+    assert "--overwrite" in command(*arguments).err
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], edited)
 
 
-@pytest.mark.parametrize("earlier", [None, FIRST])
-def test_a_users_index_is_not_replaced(tmp_path, earlier):
-    if earlier:
-        write_folder(tmp_path, earlier)
-    (tmp_path / "index.html").write_bytes(b"mine")
-    before = contents(tmp_path)
-    with pytest.raises(InputError, match=r"index\.html"):
-        write_folder(tmp_path, SECOND)
-    assert contents(tmp_path) == before
-
-
-def test_nothing_outside_the_folder_is_written_or_removed(tmp_path):
-    site, beside = tmp_path / "site", tmp_path / "beside"
-    write_folder(site, SECOND)
-    write_folder(beside, FIRST)
-    listed = json.loads((beside / INVENTORY).read_text())["sha256"]
-    inventory = json.loads((site / INVENTORY).read_text())
-    inventory["sha256"] |= {
-        "../beside/index.html": listed["index.html"],
-        str(beside / "assets/old.js"): listed["assets/old.js"],
-        "absent": None,
-    }
-    (site / INVENTORY).write_text(json.dumps(inventory))
-    write_folder(site, SECOND)
-    (site / "bodies").symlink_to(beside)
-    with pytest.raises(InputError, match="bodies"):
-        write_folder(site, FIRST)
-    assert contents(beside) == FIRST
-
-
-def test_a_full_disk_leaves_the_earlier_export_or_nothing(tmp_path, monkeypatch):
-    write_folder(tmp_path / "old", FIRST)
-    write_bytes = Path.write_bytes
-
-    def fill_up(path, content):
-        if content == b"new":
-            raise OSError(errno.ENOSPC, "No space left on device")
-        return write_bytes(path, content)
-
-    monkeypatch.setattr(Path, "write_bytes", fill_up)
-    for name in ("old", "new"):
-        with pytest.raises(InputError, match="No space left"):
-            write_folder(tmp_path / name, SECOND)
-    assert (contents(tmp_path / "old"), list(tmp_path.iterdir())) == (FIRST, [tmp_path / "old"])
+def test_a_preview_never_replaces_its_technique(command, tmp_path):
+    path = tmp_path / "my.toml"
+    path.write_bytes(text := technique_path("jab").read_bytes())
+    assert "is an input" in command("technique", "preview", path, "--out", path, "--overwrite").err
+    assert path.read_bytes() == text

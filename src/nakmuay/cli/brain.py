@@ -17,10 +17,11 @@ from nakmuay.brain.record import record
 from nakmuay.brain.report import folder
 from nakmuay.brain.report.film import body_size, film_pictures
 from nakmuay.errors import InputError, require_choice, require_count, require_number
+from nakmuay.files import write_atomically
 from nakmuay.learn.run.runtime import limit_threads
 from nakmuay.policy.file import find_policy, load_policy
 from nakmuay.render.chrome import ChromeRenderer
-from nakmuay.render.video import check_video_path, write_video
+from nakmuay.render.video import check_video_path, encode_video
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +97,6 @@ def run(arguments: list[str]) -> None:
         if renderer:
             chosen = [each for each in recording.segments if command.segment in (None, each.event.name)]
             pictures = film_pictures(recording, chosen, layer, lit_above, renderer, announce)
-            write_video(command.out / folder.FILM, pictures, threads)
+            write_atomically(command.out / folder.FILM, encode_video(Path(folder.FILM), pictures, threads))
     print("\n".join(sentences[0] for sentences in results["summary"].values()))
     print(f"Wrote {command.out / folder.INDEX}" + (f" and {command.out / folder.FILM}" if renderer else ""))

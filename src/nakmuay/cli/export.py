@@ -9,23 +9,15 @@ from typing import Literal
 import tyro
 
 from nakmuay.body.scene import PLAY_HZ
-from nakmuay.errors import require_choice, require_number
+from nakmuay.destination import OutFile, OutFolder, record_path
+from nakmuay.errors import InputError, require_choice, require_number
 from nakmuay.export import bvh, glb, mjcf, onnx_actor, table
-from nakmuay.export.destination import check_file, write_folder
 from nakmuay.export.routine import parse_moves, perform
 from nakmuay.export.site import Site
 from nakmuay.fighter import Fighter
-from nakmuay.files import write_atomically
-from nakmuay.policy.file import load_policy
+from nakmuay.policy.file import find_policy, load_policy
 
-# Kind -> its suffixes, and the bytes by which an earlier export of that kind is known.
-_FILES = {
-    "onnx": ((".onnx",), onnx_actor.SIGNATURE),
-    "mjcf": ((".xml", ".mjcf"), mjcf.SIGNATURE),
-    "bvh": ((".bvh",), bvh.SIGNATURE),
-    "glb": ((".glb",), glb.SIGNATURE),
-    "csv": ((".csv",), table.SIGNATURE),
-}
+_SUFFIXES = {"onnx": [".onnx"], "mjcf": [".xml", ".mjcf"], "bvh": [".bvh"], "glb": [".glb"], "csv": [".csv"]}
 _SIMULATED = ("bvh", "glb", "csv")
 
 
@@ -48,30 +40,54 @@ class Export:
     fps: float = 60
     """For bvh and glb. A csv has a row for every physics step."""
     seed: int = 0
+    overwrite: bool = False
+    """Replace a file that this command did not write, or that has been changed since."""
 
 
 def run(arguments: list[str]) -> None:
     command = tyro.cli(Export, args=arguments, prog="nakmuay export")
-    kind, out = require_choice("kind of export", command.kind, ["site", *_FILES]), command.out
+    kind, out = require_choice("kind of export", command.kind, ["site", *_SUFFIXES]), command.out
     require_number("--fps", command.fps, 1, PLAY_HZ)
     policy = load_policy(command.policy, command.body)
     names = [] if command.do is None else parse_moves(command.do, policy.buttons)
     if names and kind not in _SIMULATED:
         print(f"--do has no effect on {kind}; it is for {', '.join(_SIMULATED)}.", file=sys.stderr)
 
+    inputs = [find_policy(command.policy, policy.body)]
     if kind == "site":
-        files = dict(Site(policy)) | {"anatomy-notice.txt": mjcf.anatomy_notice().encode()}
-        write_folder(out, files)
+        site, notice = Site(policy), {"anatomy-notice.txt": mjcf.anatomy_notice().encode()}
+        folder = _claim_folder(command, [*site, *notice], inputs)
+        files = {out / name: content for name, content in (dict(site) | notice).items()}
+        folder.write(files)
         size = sum(map(len, files.values()))
     else:
-        check_file(out, *_FILES[kind])
+        file = _claim_file(command, inputs)
         fighter = Fighter(policy, policy.body, command.seed)
         content = _encode(command, fighter, names)
-        write_atomically(out.resolve() if out.is_symlink() else out, content)
+        file.write(content)
         size = len(content)
         if fighter.mode == "down":
             print("He fell, and the export ends there. Another --seed gives another start.", file=sys.stderr)
     print(f"Wrote {out}: {size / 1e6:.2f} MB")
+
+
+def _claim_folder(command: Export, names: Sequence[str], inputs: Sequence[Path]) -> OutFolder:
+    out = command.out
+    folder = OutFolder(out, "export", names, overwrite=command.overwrite, inputs=inputs)
+    # A slip such as `--out .` would scatter files among the user's own.
+    if not (command.overwrite or record_path(out, "export").exists()) and any(out.glob("[!.]*")):
+        raise InputError(f"{out} holds other files. Choose a new or empty folder, or add --overwrite.")
+    return folder
+
+
+def _claim_file(command: Export, inputs: Sequence[Path]) -> OutFile:
+    out, suffixes = command.out, _SUFFIXES[command.kind]
+    if out.suffix and out.suffix.lower() not in suffixes:
+        raise InputError(f"{out} ends in {out.suffix}. This export needs {' or '.join(suffixes)}.")
+    file = OutFile(out, f"export {command.kind}", overwrite=command.overwrite, inputs=inputs)
+    if not out.parent.is_dir():
+        raise InputError(f"There is no folder {out.parent}. Make it, or choose another --out.")
+    return file
 
 
 def _encode(command: Export, fighter: Fighter, names: Sequence[str]) -> bytes:

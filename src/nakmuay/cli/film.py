@@ -11,14 +11,15 @@ import tyro
 from rich.console import Console
 from rich.progress import track
 
-from nakmuay.errors import InputError, require_count, require_number
+from nakmuay.destination import OutFile
+from nakmuay.errors import require_count, require_number
 from nakmuay.export.routine import parse_moves, perform
 from nakmuay.fighter import Fighter
 from nakmuay.learn.run.runtime import limit_threads
-from nakmuay.policy.file import load_policy
+from nakmuay.policy.file import find_policy, load_policy
 from nakmuay.render.chrome import ChromeRenderer
 from nakmuay.render.staging import Camera
-from nakmuay.render.video import check_video_path, write_video
+from nakmuay.render.video import check_video_path, encode_video
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Film:
     seed: int = 0
     threads: int = 0
     """0 uses every core."""
+    overwrite: bool = False
+    """Replace a file that this command did not write, or that has been changed since."""
 
 
 def run(arguments: list[str]) -> None:
@@ -52,9 +55,8 @@ def run(arguments: list[str]) -> None:
     policy = load_policy(command.policy, command.body)
     fighter = Fighter(policy, policy.body, command.seed)
     names = parse_moves(command.do, fighter.techniques)
-    nearest = next(folder for folder in command.out.absolute().parents if folder.exists())
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise InputError(f"Cannot write {command.out}: {nearest} is not a folder that can be written to.")
+    source = find_policy(command.policy, policy.body)
+    out = OutFile(command.out, "film", overwrite=command.overwrite, inputs=[source])
     os.environ.setdefault("LP_NUM_THREADS", str(threads))
     with ChromeRenderer(*command.size) as renderer:
         frames = perform(fighter, names, command.on, fps)
@@ -63,7 +65,7 @@ def run(arguments: list[str]) -> None:
         # The camera stands still, because a GIF stores only what changes.
         camera = renderer.stage.camera_for(frames, renderer.width / renderer.height, view)
         shown = track(frames, "Filming", console=Console(stderr=True), transient=True)
-        write_video(command.out, (renderer.draw(frame, camera) for frame in shown), threads)
+        out.write(encode_video(command.out, (renderer.draw(frame, camera) for frame in shown), threads))
     if fighter.mode == "down":
         print("He fell, and the film ends there. Another --seed gives another start.", file=sys.stderr)
     print(f"Wrote {command.out}: {len(frames) / fps:.1f} s, {command.out.stat().st_size / 1e6:.1f} MB")

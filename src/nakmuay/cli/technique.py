@@ -5,14 +5,14 @@ from pathlib import Path
 
 import tyro
 
+from nakmuay.destination import OutFile
 from nakmuay.errors import require_choice
-from nakmuay.files import write_atomically
 from nakmuay.measure.techniques import simulated_poses
 from nakmuay.motion.feasibility import describe
 from nakmuay.motion.preview import technique_strip
 from nakmuay.motion.solve import solve
-from nakmuay.motion.technique import load_technique
-from nakmuay.policy.file import load_policy
+from nakmuay.motion.technique import load_technique, technique_path
+from nakmuay.policy.file import find_policy, load_policy
 from nakmuay.render.sketch import png_bytes
 
 _COMMANDS = ("import", "preview")
@@ -28,6 +28,8 @@ class Preview:
     """The PNG to write."""
     policy: str | None = None
     """Draw this policy throwing the technique in simulation, instead of the keyframes."""
+    overwrite: bool = False
+    """Replace a file that this command did not write, or that has been changed since."""
 
 
 def run(arguments: list[str]) -> None:
@@ -46,6 +48,8 @@ def run(arguments: list[str]) -> None:
 def _preview(arguments: list[str]) -> None:
     command = tyro.cli(Preview, args=arguments, prog="nakmuay technique preview")
     technique = load_technique(command.technique)
+    inputs = [technique_path(command.technique), find_policy(command.policy)]
+    out = OutFile(command.out, "technique preview", overwrite=command.overwrite, inputs=inputs)
     if command.policy is None:
         solution = solve(technique)
         print("\n".join(describe(solution)))
@@ -53,5 +57,5 @@ def _preview(arguments: list[str]) -> None:
     else:
         poses, target = simulated_poses(load_policy(command.policy), technique.name)
         strip = technique_strip(poses, technique.strike, target)
-    write_atomically(command.out, png_bytes(strip))
+    out.write(png_bytes(strip))
     print(f"Wrote {command.out}")

@@ -8,8 +8,6 @@ from nakmuay.arrays import Floats
 from nakmuay.export.rig import BONES, ROOT, Y_UP, Bone, bone_tracks, children
 from nakmuay.render.staging import Frame, Stage
 
-SIGNATURE = f"HIERARCHY\nROOT {ROOT}\n{{\n\tOFFSET 0.0000 0.0000 0.0000\n".encode()
-
 _CM_PER_M = 100
 # The order of his own hinges. In the commoner ZXY, a hip or an elbow bent to 90° is in gimbal lock.
 _ORDER = "XZY"

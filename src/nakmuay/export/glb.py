@@ -16,12 +16,10 @@ from nakmuay.arrays import Floats
 from nakmuay.body import look, props
 from nakmuay.body.look import GLOW_COLOUR, GLOWS, Material, Part
 from nakmuay.body.skeleton import HINGE_NAMES
-from nakmuay.export.gltf_document import GENERATOR, INDICES, VERTICES, Document
+from nakmuay.export.gltf_document import INDICES, VERTICES, Document
 from nakmuay.export.rig import BONES, ROOT, Y_UP, bone_tracks, children, world_track
 from nakmuay.render.mesh import Mesh, merged_meshes, part_mesh
 from nakmuay.render.staging import FIELD_OF_VIEW_DEG, MATERIALS, PARTS, Camera, Frame, Stage, capsule
-
-SIGNATURE = f'"generator":"{GENERATOR}"'.encode()
 
 _ASPECT = 16 / 9
 _GLOW = Material("glow", GLOW_COLOUR, 0.0, 1.0, emission=3.0)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-GENERATOR = "nakmuay export"
+_GENERATOR = "nakmuay export"
 VERTICES, INDICES = 34962, 34963
 
 _COMPONENTS = {"uint8": 5121, "uint16": 5123, "uint32": 5125, "float32": 5126}
@@ -48,7 +48,7 @@ class Document:
 
     def encode(self) -> bytes:
         """As a .glb, which opens on the first scene."""
-        table = {"asset": {"version": "2.0", "generator": GENERATOR}, "scene": 0, **self.tables}
+        table = {"asset": {"version": "2.0", "generator": _GENERATOR}, "scene": 0, **self.tables}
         table["buffers"] = [{"byteLength": len(self._buffer)}]
         text = _padded(json.dumps(table, separators=(",", ":"), allow_nan=False).encode(), b" ")
         chunks = b"".join(

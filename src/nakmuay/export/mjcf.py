@@ -7,9 +7,6 @@ from nakmuay.body.anatomy import ANATOMIES
 from nakmuay.export.scene_xml import scene_xml
 from nakmuay.fighter import Fighter
 
-_CREDIT = " Written by nakmuay export "
-SIGNATURE = _CREDIT.encode()
-
 
 def anatomy_notice() -> str:
     """The credit that the licence of the leg anatomy asks to travel with it."""
@@ -22,7 +19,7 @@ def encode_mjcf(fighter: Fighter) -> bytes:
     if fighter.body in ANATOMIES:
         # A comment cannot hold two hyphens in a row.
         root.insert(0, ElementTree.Comment(f"\n{anatomy_notice().replace('--', '==')}"))
-    root.insert(0, ElementTree.Comment(_CREDIT))
+    root.insert(0, ElementTree.Comment(" Written by nakmuay export "))
     # Left to itself, a viewer would stand far enough back to see the parked props, 100 m away.
     ElementTree.SubElement(root, "statistic", center="0 0 0.95", extent="2")
     world = root.find("worldbody")

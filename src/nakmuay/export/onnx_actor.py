@@ -13,8 +13,6 @@ from nakmuay.body.skeleton import HINGE_NAMES
 from nakmuay.policy.policy import INPUT_LIMIT, Policy
 
 FORMAT = 1
-_PRODUCER = "nakmuay export"
-SIGNATURE = _PRODUCER.encode()
 # The package's defaults are its newest, which runtimes take months to accept.
 _OPSET, _IR_VERSION = 13, 7
 
@@ -45,7 +43,7 @@ def encode_onnx(policy: Policy) -> bytes:
         graph,
         ir_version=_IR_VERSION,
         opset_imports=[helper.make_opsetid("", _OPSET)],
-        producer_name=_PRODUCER,
+        producer_name="nakmuay export",
         producer_version=version("nakmuay"),
     )
     helper.set_model_props(model, _metadata(policy))

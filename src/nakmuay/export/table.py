@@ -15,9 +15,6 @@ from nakmuay.control.drive import MuscleDrive
 from nakmuay.export.routine import play
 from nakmuay.fighter import Fighter
 
-_FIRST_NAMES = ("time (s)", "presses (count)")
-SIGNATURE = ",".join(_FIRST_NAMES).encode()
-
 
 @dataclass(frozen=True)
 class _Columns:
@@ -35,7 +32,7 @@ def encode_csv(fighter: Fighter, names: Sequence[str], on: str) -> bytes:
     steps = np.array(rows)
     of_state = [False, *(group.of_state for group in groups for _ in group.names)]
     values = np.column_stack([np.arange(len(steps) - 1) / PLAY_HZ, np.where(of_state, steps[:-1], steps[1:])])
-    header = ",".join([*_FIRST_NAMES, *(name for group in groups for name in group.names)])
+    header = ",".join(["time (s)", "presses (count)", *(name for group in groups for name in group.names)])
     text = io.BytesIO()
     # Adding zero turns -0 into 0.
     np.savetxt(text, values + 0.0, "%.7g", ",", header=header, comments="")

@@ -158,6 +158,10 @@ def shipped_names() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob("*.toml"))
 
 
+def technique_path(name_or_path: str | Path) -> Path:
+    return schema.find("technique", name_or_path, SHIPPED)
+
+
 def load_technique(name_or_path: str | Path) -> Technique:
     """Read a shipped technique by name, or any technique file by path."""
     return schema.load(Technique, "technique", name_or_path, SHIPPED, FORMAT)[0]

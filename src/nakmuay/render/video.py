@@ -11,7 +11,6 @@ import imageio_ffmpeg
 
 from nakmuay.arrays import Floats
 from nakmuay.errors import InputError, require_choice
-from nakmuay.files import write_atomically
 
 FPS = {".mp4": 60, ".gif": 20}
 """A GIF counts in hundredths of a second, so its rate must divide 100."""
@@ -28,16 +27,14 @@ _ENCODING = {
 
 
 def check_video_path(path: Path) -> int:
-    """Raise now if `write_video` could not make this kind of file. Returns its frames a second."""
+    """Raise now if `encode_video` could not make this kind of file. Returns its frames a second."""
     suffix = require_choice(f"kind of film, in {path}:", path.suffix.lower(), FPS)
-    if path.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder.")
     _ffmpeg()
     return FPS[suffix]
 
 
-def write_video(path: Path, pictures: Iterable[Floats], threads: int = 0) -> None:
-    """Encode sRGB pictures (height, width, 3), all of one size, at the rate that `FPS` gives the suffix."""
+def encode_video(path: Path, pictures: Iterable[Floats], threads: int = 0) -> bytes:
+    """The content for `path`, from sRGB pictures (height, width, 3) of one size, at its suffix's `FPS`."""
     fps, suffix, pictures = check_video_path(path), path.suffix.lower(), iter(pictures)
     first = next(pictures)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
@@ -58,7 +55,7 @@ def write_video(path: Path, pictures: Iterable[Floats], threads: int = 0) -> Non
         log.seek(0)
         if (complaint := log.read().decode(errors="replace").strip()) or not encoded.is_file():
             raise InputError(f"ffmpeg could not encode {path}: {complaint or 'it wrote nothing'}.")
-        write_atomically(path, encoded.read_bytes())
+        return encoded.read_bytes()
 
 
 def _ffmpeg() -> str:
