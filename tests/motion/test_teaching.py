@@ -31,7 +31,7 @@ def test_the_walk_from_a_bvh_file_to_a_shared_page(command, student, tmp_path, m
         assert result.status == 0, (line, result.err)
 
     taught = load_policy("runs/my_kick")
-    assert taught.buttons == (*student.buttons, "my_kick") and taught.walks
+    assert taught.buttons == (*student.buttons, "my_kick") and "footwork" in taught.skills
     assert set(json.loads(Path("runs/my_kick/taught.json").read_text())["tracking"]["rms_cm"]) >= {"pelvis"}
     assert all(
         Path(name).is_file() for name in ("mine/my_kick.png", "runs/my_kick/learnt.png", "site/index.html")
@@ -57,7 +57,11 @@ def test_a_file_written_by_hand_replaces_a_button_of_a_policy_that_was_taught(co
         start = tmp_path / radius
     assert "Replaced the button body_jab" in result.out
     taught = load_policy(start)
-    assert (taught.buttons, taught.clips[-1].info.strike.radius, taught.walks) == (("body_jab",), 0.07, False)
+    assert (taught.buttons, taught.clips[-1].info.strike.radius, taught.skills) == (
+        ("body_jab",),
+        0.07,
+        ("stance", "body_jab"),
+    )
 
 
 def test_teach_never_writes_over_the_policy_that_it_starts_from(command, stance, tmp_path):

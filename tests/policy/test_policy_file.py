@@ -59,7 +59,7 @@ def rewritten(path, change):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda about, _: about.update(format=2), "Upgrade"),
+        (lambda about, _: about.update(format=3), "Upgrade"),
         (lambda about, _: about.update(body="myoleg26"), "for the 'myoleg26' body, not for 'servo'"),
         (lambda about, _: about.update(buttons=["jab"]), "do not match"),
         (lambda about, _: about.pop("blocks"), "blocks is missing"),

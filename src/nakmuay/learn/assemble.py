@@ -72,6 +72,8 @@ def starting_policy(recipe: Recipe) -> Policy:
             recipe.tutor, policy=recipe.tutor.policy and Path(recipe.tutor.policy).name
         ),
     )
+    pressed = (recipe.task.practised or policy.buttons) if recipe.task.technique_share else ()
+    policy = policy.with_skills(*[FOOTWORK] * (recipe.task.walk_share > 0), *pressed)
     return dataclasses.replace(policy, recipe=schema.plain(told), seed=recipe.seed, steps=0)
 
 

@@ -94,7 +94,7 @@ def teach(
     task = dataclasses.replace(
         REFRESHING.task,
         favoured=technique.name,
-        walk_share=REFRESHING.task.walk_share * student.walks,
+        walk_share=REFRESHING.task.walk_share * ("footwork" in student.skills),
         physics_hz=None if student.body in MUSCLE_BODIES else REFRESHING.task.physics_hz,
     )
     config = dataclasses.replace(REFRESHING, seed=recipe.seed, start_from=str(source), task=task)

@@ -90,7 +90,7 @@ def evaluate(
         jobs["techniques"] = lambda: {name: throw(name) for name in policy.buttons}
         jobs["punches"] = lambda: punch_trials(policy, seed, threads)
         jobs["presses"] = lambda: random_presses(policy, 4, presses, seed, threads)
-    if policy.walks:
+    if "footwork" in policy.skills:
         jobs["footwork"] = lambda: walk_trials(policy, 1 if quick else 8, seed, threads)
     exertion = functools.cache(lambda: exertion_trials(policy, 1 if quick else 4, seed, threads))
     if policy.body in MUSCLE_BODIES:

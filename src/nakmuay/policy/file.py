@@ -20,12 +20,13 @@ from nakmuay.body.skeleton import HINGES
 from nakmuay.errors import InputError, require_choice
 from nakmuay.files import write_together
 from nakmuay.motion.clip import FOOTWORK, GAITS, ROW_WIDTH, STANCE, Clip, ClipInfo
+from nakmuay.policy import checksum
 from nakmuay.policy.drive import DriveSettings
 from nakmuay.policy.network import Network
 from nakmuay.policy.policy import FIRST_BUTTON, Block, Policy
 from nakmuay.policy.settings import ControlSettings
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED = Path(__file__).parent.parent / "assets" / "policies"
 MAX_BYTES = 200_000_000
 MAX_HEADER_BYTES = 4_000_000
@@ -38,7 +39,6 @@ _PRECISIONS = ("F16", "F32", "F64")
 
 @dataclass(frozen=True)
 class _Description:
-    format: int
     body: str
     blocks: tuple[Block, ...]
     buttons: tuple[str, ...]
@@ -48,6 +48,8 @@ class _Description:
     seed: int
     steps: int
     drive: DriveSettings = field(default_factory=DriveSettings)
+    skills: tuple[str, ...] = ()
+    provenance: dict[str, Any] = field(default_factory=dict)
 
 
 def shipped_names() -> list[str]:
@@ -74,22 +76,23 @@ def find_policy(policy: str | Path | None, body: str = "servo") -> Path:
 def encode_policy(policy: Policy) -> bytes:
     infos = tuple(clip.info for clip in policy.clips)
     description = _Description(
-        FORMAT, policy.body, policy.blocks, policy.buttons, infos,
+        policy.body, policy.blocks, policy.buttons, infos,
         policy.settings, policy.recipe, policy.seed, policy.steps, policy.drive,
+        policy.skills, policy.provenance,
     )  # fmt: skip
     tensors = {name: np.ascontiguousarray(tensor, np.float32) for name, tensor in _tables(policy).items()}
     for name, network in (("actor", policy.actor), ("critic", policy.critic)):
         tensors |= _network_tensors(name, network, np.float16)
-    return safetensors.numpy.save(tensors, {_METADATA_KEY: json.dumps(schema.plain(description))})
+    return _encode(tensors, schema.plain(description))
 
 
 def policy_files(policy: Policy, path: Path, full_precision: bool = False) -> dict[Path, bytes]:
     """The policy's file and, if asked, its unrounded actor's beside it, for `evaluate` to compare."""
     files = {path: encode_policy(policy)}
     if full_precision:
-        tensors = _network_tensors("actor", policy.actor, np.float32)
-        actor = safetensors.numpy.save(tensors, {_METADATA_KEY: json.dumps({"format": FORMAT})})
-        files[path.with_suffix(_FULL_SUFFIX)] = actor
+        files[path.with_suffix(_FULL_SUFFIX)] = _encode(
+            _network_tensors("actor", policy.actor, np.float32), {}
+        )
     return files
 
 
@@ -103,8 +106,8 @@ def load_policy(policy: str | Path | None = None, body: str | None = None) -> Po
         require_choice("body", body, BODIES)
     path = find_policy(policy, body or "servo")
     try:
-        metadata, outlines = _read_header(path)
-        about = _describe(metadata)
+        version, table, outlines = _read_header(path)
+        about = _describe(table)
         # Everything but the numbers themselves is checked before one of them is read.
         outline = _assemble(about, outlines)
         networks = _layer_names("actor", outline.actor) + _layer_names("critic", outline.critic)
@@ -116,7 +119,7 @@ def load_policy(policy: str | Path | None = None, body: str | None = None) -> Po
         raise InputError(f"{path} is not a usable policy file: {cause}.") from error
     if body is not None and loaded.body != body:
         raise InputError(f"{path} is a policy for the {loaded.body!r} body, not for {body!r}.")
-    return loaded
+    return _with_evident_skills(loaded) if version == 1 else loaded
 
 
 def load_full_precision(path: Path) -> Policy | None:
@@ -126,7 +129,7 @@ def load_full_precision(path: Path) -> Policy | None:
         return None
     policy = load_policy(path)
     try:
-        outline = _network("actor", _read_header(beside)[1], len(policy.mean), policy.actions)
+        outline = _network("actor", _read_header(beside)[2], len(policy.mean), policy.actions)
         if outline.hidden_sizes != policy.actor.hidden_sizes:
             raise InputError("their sizes differ")
         tensors = _read_tensors(beside, _layer_names("actor", outline))
@@ -134,11 +137,31 @@ def load_full_precision(path: Path) -> Policy | None:
         rounded = zip(actor.at_half_precision().layers, policy.actor.layers, strict=False)
         if not all(np.array_equal(mine[0], theirs[0]) for mine, theirs in rounded):
             raise InputError("they differ")
-    except (InputError, KeyError) as error:
+    except (ValueError, KeyError, RecursionError) as error:
         raise InputError(
             f"{beside} does not hold the weights that {path} was rounded from: {error}."
         ) from error
     return dataclasses.replace(policy, actor=actor)
+
+
+def _with_evident_skills(policy: Policy) -> Policy:
+    """Format 1 lists no skills, and its recipe is only the last run's. But the weights tell.
+
+    The weights of the planned travel and of each button started at zero, and stayed exactly there unless
+    some run, this one or an earlier, made that input move.
+    """
+    ends = itertools.accumulate(block.size for block in policy.blocks)
+    moved = np.split(policy.actor.layers[0][0].any(axis=1), list(ends))
+    used = {block.name: inputs for block, inputs in zip(policy.blocks, moved, strict=False)}
+    # The plan's third number is the turn, which he also makes to recover from a shove.
+    walked = any(used.get("planned_velocity", ())[:2])
+    pressed = itertools.compress(policy.buttons, used.get("buttons", ()))
+    return policy.with_skills(STANCE, *[FOOTWORK] * walked, *pressed)
+
+
+def _encode(tensors: dict[str, Floats], description: dict[str, Any]) -> bytes:
+    table = {"checksum": checksum.BLANK, "format": FORMAT} | description
+    return checksum.sealed(safetensors.numpy.save(tensors, {_METADATA_KEY: json.dumps(table)}))
 
 
 def _tables(policy: Policy) -> dict[str, Floats]:
@@ -173,13 +196,23 @@ def _opened(path: Path) -> Iterator[Any]:
         raise InputError(f"it is cut off, damaged or not safetensors ({error})") from error
 
 
-def _read_header(path: Path) -> tuple[dict[str, str], dict[str, Floats]]:
-    """The metadata, and for each tensor of real numbers a stand-in that has its shape and takes no memory."""
+def _read_header(path: Path) -> tuple[int, dict[str, Any], dict[str, Floats]]:
+    """The format, the description, and for each tensor a stand-in that has its shape and takes no memory.
+
+    The whole file's checksum is verified.
+    """
     with _opened(path) as file:
         slices = {name: file.get_slice(name) for name in file.keys()}  # noqa: SIM118
         shapes = {name: part.get_shape() for name, part in slices.items() if part.get_dtype() in _PRECISIONS}
-        metadata = file.metadata() or {}
-    return metadata, {name: np.broadcast_to(np.float32(0), shape) for name, shape in shapes.items()}
+        table = json.loads((file.metadata() or {}).get(_METADATA_KEY, "null"))
+        if not isinstance(table, dict):
+            raise InputError("it has no nakmuay description")
+        schema.check_format("policy", version := table.pop("format", None), FORMAT)
+        if table.pop("checksum", None) is None and version == 1:
+            checksum.verify_format_1(path, SHIPPED)
+        else:
+            checksum.verify(path)
+    return version, table, {name: np.broadcast_to(np.float32(0), shape) for name, shape in shapes.items()}
 
 
 def _read_tensors(path: Path, names: Iterable[str]) -> dict[str, Floats]:
@@ -191,11 +224,7 @@ def _read_tensors(path: Path, names: Iterable[str]) -> dict[str, Floats]:
     return tensors
 
 
-def _describe(metadata: dict[str, str]) -> _Description:
-    table = json.loads(metadata.get(_METADATA_KEY, "null"))
-    if not isinstance(table, dict):
-        raise InputError("it has no nakmuay description")
-    schema.check_format("policy", table.get("format"), FORMAT)
+def _describe(table: dict[str, Any]) -> _Description:
     about = schema.build(_Description, table)
     if missing := vars(about.settings).keys() - table["settings"].keys():
         raise InputError(f"its settings lack {', '.join(sorted(missing))}")
@@ -219,7 +248,7 @@ def _assemble(about: _Description, tensors: dict[str, Floats]) -> Policy:
     actor, critic = _network("actor", tensors, inputs, actions), _network("critic", tensors, inputs, 1)
     return Policy(
         about.body, about.blocks, clips, mean, spread, actor, critic,
-        about.settings, about.recipe, about.seed, about.steps, about.drive,
+        about.settings, about.recipe, about.seed, about.steps, about.drive, about.skills, about.provenance,
     )  # fmt: skip
 
 

@@ -1,13 +1,13 @@
 """A policy: two networks, and everything else that is needed to run them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from nakmuay.arrays import Floats
 from nakmuay.body.scene import Scene
-from nakmuay.motion.clip import Clip
+from nakmuay.motion.clip import STANCE, Clip
 from nakmuay.policy.drive import DriveSettings
 from nakmuay.policy.network import Held, Network
 from nakmuay.policy.settings import ControlSettings
@@ -39,6 +39,10 @@ class Policy:
     seed: int = 0
     steps: int = 0
     drive: DriveSettings = field(default_factory=DriveSettings)
+    skills: tuple[str, ...] = (STANCE,)
+    """The clips that it, or a policy that it started from, was trained on: stance, footwork, buttons."""
+    provenance: dict[str, Any] = field(default_factory=dict)
+    """What made it: the recipe's hash, the seed, and the hashes of the files that the run read."""
 
     @property
     def actions(self) -> int:
@@ -54,11 +58,10 @@ class Policy:
     def buttons(self) -> tuple[str, ...]:
         return tuple(clip.info.name for clip in self.clips[FIRST_BUTTON:])
 
-    @property
-    def walks(self) -> bool:
-        """Whether the stick was part of its training."""
-        task = self.recipe.get("task")
-        return isinstance(task, dict) and bool(task.get("walk_share"))
+    def with_skills(self, *names: str) -> "Policy":
+        """The same policy with these skills too, and without any whose clip it no longer has."""
+        clips = (clip.info.name for clip in self.clips)
+        return replace(self, skills=tuple(name for name in clips if name in (*self.skills, *names)))
 
     def normalise(self, observation: Floats) -> Floats:
         return np.clip((observation - self.mean) / self.spread, -INPUT_LIMIT, INPUT_LIMIT).astype(np.float32)

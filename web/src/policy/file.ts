@@ -1,6 +1,7 @@
-/** Reads the policy file: safetensors, with a JSON description in its metadata. Python has checked it. */
+/** Reads the policy file: safetensors, with a JSON description in its metadata. Python has checked its contents. */
 
 import { parsePythonJson } from "../manifest";
+import { verifyChecksum } from "./checksum";
 import { type Layer, Network } from "./network";
 import type { ClipInfo, Policy } from "./policy";
 
@@ -18,13 +19,13 @@ export function decodePolicy(file: Uint8Array): Policy {
   const view = new DataView(file.buffer, file.byteOffset, file.byteLength);
   const start = file.length < LENGTH_BYTES ? Infinity : LENGTH_BYTES + Number(view.getBigUint64(0, true));
   if (start > file.length) throw new Error("The policy file is cut off, or is not safetensors.");
+  verifyChecksum(file);
   const header = JSON.parse(new TextDecoder().decode(file.subarray(LENGTH_BYTES, start)));
 
   function tensor(name: string): Float32Array {
     const entry: Entry | undefined = header[name];
     if (!entry) throw new Error(`The policy file has no ${name}.`);
     const [from, to] = entry.data_offsets.map((offset) => start + offset);
-    if (to > file.length) throw new Error("The policy file is cut off.");
     // A copy, since a typed array must start on a multiple of its element's size.
     const { buffer } = new Uint8Array(file.subarray(from, to));
     if (entry.dtype === "F32") return new Float32Array(buffer);

@@ -57,6 +57,7 @@ class Distiller:
             student = with_clips(load_start(config.start_from, body, drive.direct), clips)
         else:
             student = fresh_policy(body, clips, config.hidden, config.critic_hidden, config.seed, drive)
+        student = student.with_skills(*(skill for teacher in teachers for skill in teacher.skills))
         self._student = dataclasses.replace(
             student, body=body, drive=drive, settings=teachers[0].settings, seed=config.seed
         )

@@ -30,7 +30,9 @@ class Faculty:
             for clip in teacher.clips[FIRST_BUTTON:]
         }
         self.teachers = teachers
-        self._walker = max((index for index, teacher in enumerate(teachers) if teacher.walks), default=0)
+        self._walker = max(
+            (index for index, teacher in enumerate(teachers) if "footwork" in teacher.skills), default=0
+        )
         footwork = teachers[self._walker].clips[FOOTWORK_CLIP]
         self.clips: list[Clip] = [first.clips[STANCE_CLIP], footwork, *(clip for _, clip in buttons.values())]
         self._owner = np.array([0] * FIRST_BUTTON + [index for index, _ in buttons.values()])
