@@ -11,7 +11,7 @@ from support.browsing import PHONE, SWITCHABLE_DRAWING, TWO_FRAMES, open_page, s
 # The mean position and brightness of the vertices that draw one muscle.
 _DRAWN = """(name) => {
   const { names } = nakmuay.fighter.world.constants.muscles;
-  const { position, color } = nakmuay.view.muscles.mesh.geometry.attributes;
+  const { position, color } = nakmuay.view.figures[0].muscles.mesh.geometry.attributes;
   const each = position.count / names.length, first = each * names.indexOf(name);
   const mean = (read) => [...Array(each).keys()].reduce((sum, i) => sum + read(first + i), 0) / each;
   return { height: mean((i) => position.getZ(i)), red: mean((i) => color.getX(i)) };

@@ -4,6 +4,7 @@ import type { Body } from "./body";
 import type { Brain } from "./brain/brain";
 import type { Fighter } from "./fighter";
 import { Game } from "./game";
+import { GameView } from "./game-view";
 import { type FetchBody, Switcher } from "./switcher";
 import { BodyPicker } from "./ui/bodies";
 import { BrainPanel } from "./ui/brain/panel";
@@ -14,7 +15,6 @@ import { Keyboard } from "./ui/keyboard";
 import { listenToPointers } from "./ui/pointer";
 import { Readouts } from "./ui/readouts";
 import { hideSplash, showFailure } from "./ui/splash";
-import { View } from "./view/view";
 
 /** `window.nakmuay`, for tests and the console. */
 export interface Handle {
@@ -22,7 +22,7 @@ export interface Handle {
   readonly fighter: Fighter;
   bodies: Switcher;
   game: Game;
-  view: View;
+  view: GameView;
   /** Undefined until the brain panel has been opened. */
   readonly brain: Brain | undefined;
   /** Read the controls and run this many ticks now, even while paused. */
@@ -42,7 +42,7 @@ export function run(
   const { manifest } = first;
   const game = new Game(first.fighter);
   game.paused = new URLSearchParams(location.search).has("paused");
-  const view = new View(canvas, context, game, manifest.look);
+  const view = new GameView(canvas, context, game, manifest.look);
   const panel = new BrainPanel(game, view, manifest);
   const bodies = new Switcher(manifest.bodies, manifest.body, fetchBody, (body) => {
     try {

@@ -118,7 +118,8 @@ export interface Glow {
 
 /** export/muscle_look.py defines these two. */
 export interface Belly {
-  tendon: number | null;
+  name: string;
+  /** With none, it follows its tendon. */
   anchors: { segment: string; position: Triple }[];
   share: number;
   widestM: number;

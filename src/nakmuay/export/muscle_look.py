@@ -9,7 +9,6 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-import mujoco
 import numpy as np
 
 from nakmuay.arrays import Floats
@@ -41,9 +40,8 @@ class Anchor:
 
 @dataclass(frozen=True)
 class Belly:
-    tendon: int | None
-    """The tendon that it follows or, with None, it follows `anchors`."""
     anchors: tuple[Anchor, ...]
+    """With none, it follows the tendon that has the muscle's name."""
     share: float
     """Of the path, from its start. The rest is drawn as tendon."""
     widest_m: float
@@ -77,13 +75,16 @@ _SEAT_BY_NAME = {
 _SEGMENT_OF = {hinge.name: segment for segment in SEGMENTS for hinge in segment.hinges}
 
 
-def muscle_look(muscles: Musculature, model: mujoco.MjModel) -> dict[str, Any]:
+def muscle_look(muscles: Musculature) -> dict[str, Any]:
     """Bellies are in the model's order."""
     bellies = [pair_belly(hinge, pull) for hinge in muscles.paired for pull in PULLS.values()]
     legs = muscles.anatomy.muscles if muscles.anatomy else ()
-    bellies += [_leg_belly(model.tendon(f"{side}_{leg.name}").id, leg) for side in SIDES for leg in legs]
+    bellies += [_leg_belly(leg) for _ in SIDES for leg in legs]
     return {
-        "bellies": [dataclasses.asdict(belly) for belly in bellies],
+        "bellies": [
+            {"name": name} | dataclasses.asdict(belly)
+            for name, belly in zip(muscles.names, bellies, strict=True)
+        ],
         "colours": COLOURS,
         "colour_power": COLOUR_POWER,
         "tendon_colour": TENDON_COLOUR,
@@ -92,11 +93,11 @@ def muscle_look(muscles: Musculature, model: mujoco.MjModel) -> dict[str, Any]:
     }
 
 
-def _leg_belly(tendon: int, muscle: LegMuscle) -> Belly:
+def _leg_belly(muscle: LegMuscle) -> Belly:
     length_m = muscle.optimal_length_m + muscle.tendon_length_m
     # Fibres slant along their tendon, so a belly is a good deal longer than they are.
     share = float(np.clip(0.45 + 1.2 * muscle.optimal_length_m / length_m, 0.5, 1))
-    return Belly(tendon, (), round(share, 3), round(_PLUMPEST * share * length_m, 4))
+    return Belly((), round(share, 3), round(_PLUMPEST * share * length_m, 4))
 
 
 def pair_belly(hinge: Hinge, pull: int) -> Belly:
@@ -122,7 +123,7 @@ def pair_belly(hinge: Hinge, pull: int) -> Belly:
     anchors = tuple(_anchor(segment, at_m * bone + seat.out_m * out, at_m > 0) for at_m, out in stations)
     length_m = abs(seat.end_m - seat.start_m)
     share = length_m / abs(stations[-1][0] - seat.start_m)
-    return Belly(None, anchors, round(float(share), 3), round(0.8 * _PLUMPEST * length_m, 4))
+    return Belly(anchors, round(float(share), 3), round(0.8 * _PLUMPEST * length_m, 4))
 
 
 def _bone_direction(segment: Segment) -> Floats:

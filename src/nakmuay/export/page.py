@@ -82,7 +82,7 @@ def data_files(policy: Policy, other_bodies: Sequence[str] = ()) -> dict[str, by
         # A compressed response does not tell the progress bar how much it will unpack to.
         "bytes": {"scene": len(scene), "policy": len(weights)},
         "constants": _constants() | {"muscles": _muscle_constants(muscles)},
-        "look": _look(bare=bool(muscles.names)) | {"muscles": muscle_look(muscles, model)},
+        "look": _look(bare=bool(muscles.names)) | {"muscles": muscle_look(muscles)},
         "brain": _brain() | {"muscles": _muscle_rows(muscles)},
     }
     contents = scene, weights, json.dumps(manifest, separators=(",", ":")).encode()

@@ -2,9 +2,9 @@
 
 import { HEIGHTS } from "../fighter";
 import type { Game } from "../game";
+import type { GameView } from "../game-view";
 import type { ClipInfo } from "../policy/policy";
 import type { Switcher } from "../switcher";
-import type { View } from "../view/view";
 import type { BrainPanel } from "./brain/panel";
 import { element } from "./dom";
 
@@ -20,7 +20,7 @@ export function byFamily(techniques: ClipInfo[]): Map<string, ClipInfo[]> {
 export class Commands {
   constructor(
     private readonly game: Game,
-    private readonly view: View,
+    private readonly view: GameView,
     private readonly panel: BrainPanel,
     private readonly bodies: Switcher,
   ) {}

@@ -1,7 +1,7 @@
 /** Drags on the picture: one that starts on him is a shove, and any other moves the camera. */
 
 import type { Game } from "../game";
-import type { View } from "../view/view";
+import type { GameView } from "../game-view";
 import type { Readouts } from "./readouts";
 
 const STRONGEST_SHOVE_N = 900;
@@ -13,7 +13,7 @@ const ORBIT_RAD_PER_PX = 0.006;
 export function listenToPointers(
   canvas: HTMLCanvasElement,
   game: Game,
-  view: View,
+  view: GameView,
   readouts: Readouts,
 ): void {
   const pointers = new Map<number, { x: number; y: number }>();

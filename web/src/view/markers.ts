@@ -1,7 +1,6 @@
 /** Things that are drawn but not simulated: the target in the air, the shade under his feet, and the arrow of a shove. */
 
 import {
-  Color,
   ConeGeometry,
   CylinderGeometry,
   Group,
@@ -9,56 +8,35 @@ import {
   MeshBasicMaterial,
   type Object3D,
   PlaneGeometry,
-  ShaderMaterial,
   SphereGeometry,
-  Vector3,
+  type Vector3,
 } from "three";
-import type { Game } from "../game";
+import type { Overlay, Target } from "./cast";
 import { softDot } from "./paint";
+import { shellMaterial } from "./shell";
 
-const TARGET_COLOURS = { waiting: "#6fdcff", hit: "#5dffa0", miss: "#ffb347" };
+const TARGET_COLOURS = { chosen: "#6fdcff", waiting: "#6fdcff", hit: "#5dffa0", miss: "#ffb347" };
 const ARROW_M_PER_NEWTON = 0.0009;
 const ARROW_GAP_M = 0.2;
 const ARROW_HEAD_M = 0.16;
+const ARROW_FADE_SECONDS = 0.6;
 const FOOT_SHADOW_REACH_M = 0.2;
 
 /** A bubble: clear in the middle and bright at the rim, so that the glove shows through it. */
 export class TargetMarker {
-  private readonly uniforms = { colour: { value: new Color() }, strength: { value: 1 } };
   readonly mesh = new Mesh(
     new SphereGeometry(1, 32, 20),
-    new ShaderMaterial({
-      uniforms: this.uniforms,
-      transparent: true,
-      depthWrite: false,
-      vertexShader: `
-        varying vec3 facing;
-        void main() {
-          facing = normalMatrix * normal;
-          gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
-        }`,
-      fragmentShader: `
-        uniform vec3 colour;
-        uniform float strength;
-        varying vec3 facing;
-        void main() {
-          float rim = pow(max(1.0 - abs(normalize(facing).z), 0.0), 1.6);
-          gl_FragColor = vec4(colour, strength * (0.2 + 0.8 * rim));
-          #include <colorspace_fragment>
-        }`,
-    }),
+    shellMaterial(TARGET_COLOURS.chosen, 0.2, 0.8, 1.6),
   );
 
-  update(game: Game): void {
-    const target = game.airTarget;
-    this.mesh.visible = target !== null;
+  show(target: Target | undefined): void {
+    this.mesh.visible = Boolean(target);
     if (!target) return;
+    const { colour, strength } = this.mesh.material.uniforms;
     this.mesh.position.fromArray(target.position);
     this.mesh.scale.setScalar(target.radius);
-    const passed = target.live && !game.fighter.controller.scorer.state.outward;
-    const outcome = game.fighter.lastStrike?.hit ? "hit" : "miss";
-    this.uniforms.colour.value.set(TARGET_COLOURS[passed ? outcome : "waiting"]);
-    this.uniforms.strength.value = target.live ? 1 : 0.6;
+    colour.value.set(TARGET_COLOURS[target.state]);
+    strength.value = target.state === "chosen" ? 0.6 : 1;
   }
 }
 
@@ -106,13 +84,14 @@ export class ShoveArrow {
     head.position.x = ARROW_GAP_M + ARROW_HEAD_M / 2;
     this.shaft.position.x = ARROW_GAP_M + ARROW_HEAD_M;
     this.group.add(head, this.shaft);
-    this.group.visible = false;
   }
 
-  show(newtons: number, bearing: number, opacity: number): void {
-    this.group.visible = opacity > 0;
-    this.group.quaternion.setFromAxisAngle(new Vector3(0, 0, 1), bearing);
-    this.shaft.scale.x = Math.max(newtons * ARROW_M_PER_NEWTON, 0.01);
-    this.material.opacity = opacity;
+  show(shove: Overlay["shove"], chest: Vector3): void {
+    this.material.opacity = shove ? 1 - (shove.ageSeconds / ARROW_FADE_SECONDS) ** 2 : 0;
+    this.group.visible = this.material.opacity > 0;
+    if (!shove) return;
+    this.group.position.copy(chest);
+    this.group.rotation.z = shove.bearing;
+    this.shaft.scale.x = Math.max(shove.newtons * ARROW_M_PER_NEWTON, 0.01);
   }
 }

@@ -11,9 +11,9 @@ import {
 } from "three";
 import { clamp, smoothstep } from "../geometry";
 import type { MuscleLook } from "../manifest";
-import type { World } from "../physics/world";
-import { Paths, POINTS_A_PATH } from "./paths";
+import type { Muscles } from "./cast";
 
+export const POINTS_A_PATH = 20;
 const SIDES = 8;
 const COS = Array.from({ length: SIDES }, (_, side) => Math.cos((2 * Math.PI * side) / SIDES));
 const SIN = Array.from({ length: SIDES }, (_, side) => Math.sin((2 * Math.PI * side) / SIDES));
@@ -44,19 +44,17 @@ const shade = new Color();
 
 export class MuscleMesh {
   readonly mesh: Mesh;
-  readonly paths: Paths;
+  private readonly look: MuscleLook;
   private readonly colours: Color[];
   private readonly tendonColour: Color;
   /** For each muscle and ring, from 0 on the tendon to 1 at the belly's widest. */
   private readonly swells: number[][];
   private readonly attributes: Record<"position" | "normal" | "color", BufferAttribute>;
 
-  constructor(
-    private readonly look: MuscleLook,
-    private readonly world: World,
-  ) {
+  constructor(private readonly muscles: Muscles) {
+    const { look } = muscles;
     const { bellies } = look;
-    this.paths = new Paths(world, bellies);
+    this.look = look;
     this.colours = look.colours.map((colour) => new Color(colour));
     this.tendonColour = new Color(look.tendonColour);
     this.swells = bellies.map(({ share }) =>
@@ -73,14 +71,10 @@ export class MuscleMesh {
     Object.assign(this.mesh, { castShadow: true, frustumCulled: false, visible: bellies.length > 0 });
   }
 
-  /** `blend` runs from the earlier tick (0) to the latest (1). */
-  update(blend: number): void {
-    const { earlier, latest } = this.paths;
+  update(): void {
     for (let muscle = 0; muscle < this.look.bellies.length; muscle++) {
-      for (let ring = 0, at = 3 * POINTS_A_PATH * muscle; ring < POINTS_A_PATH; ring++, at += 3) {
-        points[ring].fromArray(earlier, at).lerp(along.fromArray(latest, at), blend);
-      }
-      this.colourOf(this.world.activation[muscle], active);
+      this.muscles.trace(muscle, points);
+      this.colourOf(this.muscles.activation(muscle), active);
       this.buildTube(muscle);
     }
     for (const attribute of Object.values(this.attributes)) attribute.needsUpdate = true;
@@ -102,7 +96,7 @@ export class MuscleMesh {
     const { position, normal, color } = this.attributes;
     const { bellies, tendonRadiusM, newtonsPerSquareM } = this.look;
     const swells = this.swells[muscle];
-    const strengthM = Math.sqrt(this.world.peakForceN(muscle) / newtonsPerSquareM / Math.PI);
+    const strengthM = Math.sqrt(this.muscles.peakForceN(muscle) / newtonsPerSquareM / Math.PI);
     const bulgeM = Math.max(Math.min(strengthM, bellies[muscle].widestM) - tendonRadiusM, 0);
     for (let ring = 0; ring < POINTS_A_PATH; ring++) {
       // Looking two rings each way rounds a corner, where a thick belly's rings would otherwise cross.

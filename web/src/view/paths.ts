@@ -1,11 +1,13 @@
-/** Where each muscle runs, as evenly spaced points, at the last two ticks. */
+/** One fighter's muscles in a simulation: where each runs at the last two ticks, and how hard it works. */
 
 import { Quaternion, Vector3 } from "three";
-import type { Belly } from "../manifest";
-import type { World } from "../physics/world";
-import { readQuat } from "./poses";
+import type { MuscleLook } from "../manifest";
+import type { Muscles } from "./cast";
+import { POINTS_A_PATH } from "./muscles";
+import { idOf, readQuat, type Simulation } from "./poses";
 
-export const POINTS_A_PATH = 20;
+/** Where a muscle's peak force lies among its gain parameters. */
+const FORCE_PARAMETER = 2;
 /** MuJoCo gives only the two ends of a wrap. This many points between them keep the path on its surface. */
 const POINTS_A_WRAP = 3;
 
@@ -15,49 +17,74 @@ const axis = new Vector3();
 const scratch = new Vector3();
 const turn = new Quaternion();
 
-export class Paths {
+export class Paths implements Muscles {
+  /** From the earlier tick (0) to the latest (1). */
+  blend = 1;
   /** (muscle, point, 3), in the world. */
-  earlier: Float32Array;
-  latest: Float32Array;
-  private readonly bodies: number[][];
+  private earlier: Float32Array;
+  private latest: Float32Array;
+  /** For each muscle, the bodies of its anchors or else its tendon, and its places in `act` and the gains. */
+  private readonly ids: { bodies: number[]; tendon: number | null; act: number; force: number }[];
+  private gains: Float64Array;
   /** The path in hand, of which the first `cornerCount` are in use. */
   private readonly corners: Vector3[] = [];
   private cornerCount = 0;
   private readonly wraps: { radiusM: number; cylinder: boolean }[];
 
   constructor(
-    private readonly world: World,
-    private readonly bellies: Belly[],
+    private readonly world: Simulation,
+    readonly look: MuscleLook,
+    prefix: string,
   ) {
     const { model, mujoco } = world;
-    this.bodies = bellies.map(({ anchors }) => anchors.map(({ segment }) => world.id("body", segment)));
+    this.gains = model.actuator_gainprm;
+    this.ids = look.bellies.map(({ name, anchors }) => {
+      const actuator = idOf(world, "ACTUATOR", prefix + name);
+      return {
+        bodies: anchors.map(({ segment }) => idOf(world, "BODY", prefix + segment)),
+        tendon: anchors.length ? null : idOf(world, "TENDON", prefix + name),
+        act: model.actuator_actadr[actuator],
+        force: (actuator * model.actuator_gainprm.length) / model.nu + FORCE_PARAMETER,
+      };
+    });
     this.wraps = Array.from({ length: model.ngeom }, (_, geom) => ({
       radiusM: model.geom_size[3 * geom],
       cylinder: model.geom_type[geom] === mujoco.mjtGeom.mjGEOM_CYLINDER.value,
     }));
-    this.earlier = new Float32Array(3 * POINTS_A_PATH * bellies.length);
-    this.latest = this.earlier.slice();
-    this.afterReset();
+    this.latest = new Float32Array(3 * POINTS_A_PATH * this.ids.length);
+    this.read();
+    this.earlier = this.latest.slice();
   }
 
-  afterTick(): void {
+  trace(muscle: number, points: Vector3[]): void {
+    for (let i = 0, at = 3 * POINTS_A_PATH * muscle; i < POINTS_A_PATH; i++, at += 3) {
+      points[i].fromArray(this.earlier, at).lerp(point.fromArray(this.latest, at), this.blend);
+    }
+  }
+
+  activation(muscle: number): number {
+    return this.world.field("act")[this.ids[muscle].act];
+  }
+
+  peakForceN(muscle: number): number {
+    // A view of WebAssembly memory goes dead, and empty, when that grows.
+    if (!this.gains.length) this.gains = this.world.model.actuator_gainprm;
+    return this.gains[this.ids[muscle].force];
+  }
+
+  /** Make the latest tick the earlier one. */
+  keep(): void {
     [this.earlier, this.latest] = [this.latest, this.earlier];
-    this.afterEdit();
   }
 
-  afterEdit(): void {
-    for (let muscle = 0; muscle < this.bellies.length; muscle++) {
-      const { tendon } = this.bellies[muscle];
+  read(): void {
+    for (let muscle = 0; muscle < this.ids.length; muscle++) {
+      const { tendon } = this.ids[muscle];
       this.cornerCount = 0;
       if (tendon === null) this.followAnchors(muscle);
       else this.followTendon(tendon);
       this.spaceEvenly(3 * POINTS_A_PATH * muscle);
     }
-  }
-
-  afterReset(): void {
-    this.afterEdit();
-    this.earlier.set(this.latest);
   }
 
   private nextCorner(): Vector3 {
@@ -67,13 +94,13 @@ export class Paths {
 
   private followAnchors(muscle: number): void {
     const { world } = this;
-    const { anchors } = this.bellies[muscle];
+    const { anchors } = this.look.bellies[muscle];
     for (let i = 0; i < anchors.length; i++) {
-      const body = this.bodies[muscle][i];
+      const body = this.ids[muscle].bodies[i];
       this.nextCorner()
         .fromArray(anchors[i].position)
         .applyQuaternion(readQuat(turn, world.field("xquat"), body))
-        .add(point.fromArray(world.xpos, 3 * body));
+        .add(point.fromArray(world.field("xpos"), 3 * body));
     }
   }
 

@@ -1,7 +1,14 @@
-/** Every body's pose at the last two ticks, so that frames between them move smoothly. */
+/** Every body's pose at the last two ticks of a simulation. */
 
+import type { MainModule, MjData, MjModel } from "@mujoco/mujoco";
 import { type Object3D, Quaternion, Vector3 } from "three";
-import type { World } from "../physics/world";
+
+/** As much of a world as the picture needs. */
+export interface Simulation {
+  mujoco: MainModule;
+  model: MjModel;
+  field(name: keyof MjData): Float64Array;
+}
 
 /** Nothing travels this far in a tick, so a body that has was put there, and must not be seen on its way. */
 const JUMP_M = 0.45;
@@ -16,29 +23,24 @@ export class Poses {
   private latest: { xpos: Float64Array; xquat: Float64Array };
   private readonly ids = new Map<string, number>();
 
-  constructor(private readonly world: World) {
-    const snapshot = () => ({ xpos: world.xpos.slice(), xquat: world.data.xquat.slice() });
+  constructor(private readonly world: Simulation) {
+    const snapshot = () => ({ xpos: world.field("xpos").slice(), xquat: world.field("xquat").slice() });
     this.earlier = snapshot();
     this.latest = snapshot();
   }
 
-  afterTick(): void {
+  /** Make the latest tick the earlier one. */
+  keep(): void {
     [this.earlier, this.latest] = [this.latest, this.earlier];
-    this.afterEdit();
   }
 
-  afterEdit(): void {
-    this.latest.xpos.set(this.world.xpos);
-    this.latest.xquat.set(this.world.data.xquat);
-  }
-
-  afterReset(): void {
-    this.afterTick();
-    this.afterTick();
+  read(): void {
+    this.latest.xpos.set(this.world.field("xpos"));
+    this.latest.xquat.set(this.world.field("xquat"));
   }
 
   place(object: Object3D, name: string): void {
-    const body = this.ids.get(name) ?? this.world.id("body", name);
+    const body = this.ids.get(name) ?? idOf(this.world, "BODY", name);
     this.ids.set(name, body);
     object.position.fromArray(this.earlier.xpos, 3 * body);
     later.fromArray(this.latest.xpos, 3 * body);
@@ -47,6 +49,16 @@ export class Poses {
     readQuat(object.quaternion, this.earlier.xquat, body);
     object.quaternion.slerp(readQuat(laterTurn, this.latest.xquat, body), blend);
   }
+}
+
+export function idOf(
+  { mujoco, model }: Simulation,
+  kind: "BODY" | "TENDON" | "ACTUATOR",
+  name: string,
+): number {
+  const id = mujoco.mj_name2id(model, mujoco.mjtObj[`mjOBJ_${kind}`].value, name);
+  if (id < 0) throw new Error(`The scene has no ${kind.toLowerCase()} named ${name}.`);
+  return id;
 }
 
 export function readQuat(into: Quaternion, xquat: Float64Array, body: number): Quaternion {

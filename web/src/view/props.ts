@@ -16,9 +16,9 @@ import {
 } from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
-import type { Constants, HangingProp } from "../manifest";
+import type { HangingProp } from "../manifest";
+import type { Place, PropSizes } from "./cast";
 import { painted, writeName } from "./paint";
-import type { Poses } from "./poses";
 
 const LINK_M = 0.036;
 /** The chain goes on above the hook, up out of the picture. */
@@ -33,24 +33,24 @@ export class Props {
   readonly group = new Group();
   private readonly bodies: { object: Object3D; body: string }[] = [];
 
-  constructor(constants: Constants) {
+  constructor(sizes: PropSizes) {
     const add = (name: string, object: Object3D) => {
       this.group.add(object);
       this.bodies.push({ object, body: name });
     };
-    for (const prop of constants.hangingProps) {
+    for (const prop of sizes.hangingProps) {
       add(prop.name, hanging(prop));
       const hook = new Vector3(0, 0, prop.chainLength);
       add(`${prop.name}_rest`, new Mesh(chain(hook, hook.clone().setZ(hook.z + ABOVE_HOOK_M)), steel));
     }
-    const side = 2 * constants.cube.halfSize;
+    const side = 2 * sizes.cube.halfSize;
     const paint = new MeshPhysicalMaterial({ color: "#ff8a14", roughness: 0.4, clearcoat: 0.6 });
     add("cube", solid(new RoundedBoxGeometry(side, side, side, 3, 0.012), paint));
   }
 
-  pose(poses: Poses, fighter: Vector3): void {
+  pose(place: Place, fighter: Vector3): void {
     for (const { object, body } of this.bodies) {
-      poses.place(object, body);
+      place(object, body);
       object.visible = object.position.distanceTo(fighter) < IN_SIGHT_M && object.position.z > -1;
     }
   }

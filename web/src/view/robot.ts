@@ -16,10 +16,10 @@ import {
   type Material as Surface,
 } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
-import type { Look, Material, Part } from "../manifest";
+import type { Material, Part } from "../manifest";
+import type { Performer, Place } from "./cast";
 import { loftGeometry } from "./loft";
 import { softDot } from "./paint";
-import type { Poses } from "./poses";
 import { shellMaterial } from "./shell";
 
 export class Robot {
@@ -30,18 +30,22 @@ export class Robot {
   private meshes: Mesh[] = [];
   private readonly glows: { sprite: Sprite; hinges: number[] }[];
 
-  constructor(look: Look, hingeNames: string[]) {
-    this.surfaces = look.materials.map((material) => ({
-      name: material.name,
-      solid: physicalMaterial(material),
-      clear: shellMaterial(material.colour),
-    }));
+  /** He has no parts until `wear`. `colours` replace those of the look's materials, by name. */
+  constructor(look: Performer["look"], colours: Record<string, string>) {
+    this.surfaces = look.materials.map((material) => {
+      const colour = colours[material.name] ?? material.colour;
+      return {
+        name: material.name,
+        solid: physicalMaterial({ ...material, colour }),
+        clear: shellMaterial(colour),
+      };
+    });
     for (const name of new Set([...look.parts, ...look.shell].map((part) => part.segment))) {
       this.segments.set(name, new Group());
       this.group.add(this.segment(name));
     }
-    this.wear(look);
 
+    const hingeNames = look.glows.flatMap(({ hinges }) => hinges);
     const glow = { map: softDot(), color: look.glowColour, blending: AdditiveBlending, depthTest: false };
     this.glows = look.glows.map(({ segment, position, radius, hinges }) => {
       const sprite = new Sprite(new SpriteMaterial({ ...glow, toneMapped: false }));
@@ -51,11 +55,10 @@ export class Robot {
       this.segment(segment).add(sprite);
       return { sprite, hinges: hinges.map((hinge) => hingeNames.indexOf(hinge)) };
     });
-    this.showEffort(null);
   }
 
-  /** Put on another body's parts. */
-  wear({ parts, shell }: Look): void {
+  /** Put on a body's parts, in place of any others. */
+  wear({ parts, shell }: Performer["look"]): void {
     for (const mesh of this.meshes) mesh.removeFromParent().geometry.dispose();
     this.meshes = [];
     // One mesh for each material on a segment, since draw calls are what a phone is short of.
@@ -82,12 +85,12 @@ export class Robot {
     return segment;
   }
 
-  pose(poses: Poses): void {
-    for (const [name, group] of this.segments) poses.place(group, name);
+  pose(place: Place): void {
+    for (const [name, group] of this.segments) place(group, name);
   }
 
-  /** Light each joint by its hardest-working hinge, given `Fighter.effort`. Null puts the glow out. */
-  showEffort(effort: number[] | null): void {
+  /** Light each joint by its hardest-working hinge, given `Fighter.effort`. Without it, the glow is out. */
+  showEffort(effort: ArrayLike<number> | undefined): void {
     for (const { sprite, hinges } of this.glows) {
       sprite.material.opacity = effort ? Math.max(...hinges.map((hinge) => effort[hinge])) : 0;
       sprite.visible = sprite.material.opacity > 0;

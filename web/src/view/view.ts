@@ -1,4 +1,4 @@
-/** The picture. It is drawn only when something in it has changed. */
+/** The picture of a cast in the ring. It is drawn only when something in it has changed. */
 
 import {
   ACESFilmicToneMapping,
@@ -10,41 +10,30 @@ import {
   Vector3,
   WebGLRenderer,
 } from "three";
-import type { Game } from "../game";
-import type { Look } from "../manifest";
 import { buildArena, DARKNESS } from "./arena";
+import type { Cast, Overlay } from "./cast";
+import { Figure } from "./figure";
 import { Lighting } from "./lighting";
-import { FootShadow, ShoveArrow, TargetMarker } from "./markers";
-import { MuscleMesh } from "./muscles";
+import { ShoveArrow, TargetMarker } from "./markers";
 import { Orbit } from "./orbit";
-import { Poses } from "./poses";
 import { Props } from "./props";
 import { Ring } from "./ring";
-import { Robot } from "./robot";
 
 const MOST_PIXELS_PER_POINT = 2;
 const FEWEST_PIXELS_PER_POINT = 0.6;
 /** Slower than 25 frames a second, so that a display which is capped at 30 keeps its sharpness. */
 const SLOW_FRAME_SECONDS = 0.04;
 const SLOW_SECONDS_TO_COARSEN = 2;
-const ARROW_FADE_SECONDS = 0.6;
 /** A drag counts as being on him within this distance of a segment's origin, as it looks on the screen. */
 const GRAB_M = 0.24;
-
-interface Shove {
-  newtons: number;
-  bearing: number;
-}
+/** The look is the red corner's. */
+const CORNER_COLOURS: Record<string, string>[] = [{}, { leather: "#0f46c8", satin: "#0e3fb8" }];
 
 export class View {
   readonly orbit = new Orbit();
   readonly ring = new Ring();
-  readonly robot: Robot;
-  muscles: MuscleMesh;
-  /** Whether each joint glows with its effort. */
-  glowing = false;
-  /** The shove that a drag is lining up. */
-  aiming: Shove | null = null;
+  /** One for each fighter of the cast. */
+  figures: Figure[] = [];
   framesDrawn = 0;
 
   private readonly renderer: WebGLRenderer;
@@ -52,12 +41,12 @@ export class View {
   private readonly arena = buildArena();
   private readonly target = new TargetMarker();
   private readonly arrow = new ShoveArrow();
-  private poses: Poses;
-  private readonly props: Props;
-  private readonly footShadows: FootShadow[];
   private readonly lighting: Lighting;
   private readonly drawnFrom = new Matrix4();
-  private lastShove = { newtons: 0, bearing: 0, tick: -Infinity };
+  /** Figures and props are kept from one cast to the next, since new ones cost their shaders' compilation. */
+  private readonly wardrobe: Figure[] = [];
+  private props: Props | undefined;
+  private cast: Cast = { fighters: [] };
   private pixelsPerPoint = MOST_PIXELS_PER_POINT;
   private slowSeconds = 0;
   private stale = true;
@@ -65,83 +54,67 @@ export class View {
   constructor(
     private readonly canvas: HTMLCanvasElement,
     context: WebGL2RenderingContext,
-    private readonly game: Game,
-    look: Look,
   ) {
-    const { world } = game.fighter;
     this.renderer = new WebGLRenderer({ canvas, context });
     this.renderer.toneMapping = ACESFilmicToneMapping;
     this.renderer.shadowMap.enabled = true;
     this.renderer.shadowMap.type = PCFShadowMap;
-    this.poses = new Poses(world);
-    this.robot = new Robot(look, world.constants.hinges);
-    this.muscles = new MuscleMesh(look.muscles, world);
-    this.footShadows = world.constants.sides.map(
-      (side) => new FootShadow(this.robot.segment(`${side}_foot`), this.robot.segment(`${side}_toes`)),
-    );
-    this.props = new Props(world.constants);
     this.lighting = new Lighting(this.renderer, this.scene);
     this.scene.background = new Color(DARKNESS);
-    this.scene.add(this.arena, this.ring.group, this.robot.group, this.muscles.mesh, this.props.group);
-    this.scene.add(this.target.mesh, this.arrow.group, ...this.footShadows.map((shadow) => shadow.mesh));
-
-    game.on("body", (manifest) => this.changeBody(manifest.look));
-    game.on("tick", () => {
-      this.poses.afterTick();
-      this.muscles.paths.afterTick();
-    });
-    game.on("reset", () => {
-      this.poses.afterReset();
-      this.muscles.paths.afterReset();
-      this.ring.recentre();
-      this.lastShove.tick = -Infinity;
-      this.catchUp();
-    });
-    game.on("change", () => {
-      this.poses.afterEdit();
-      this.muscles.paths.afterEdit();
-      this.redraw();
-    });
-    game.on("shove", (newtons, bearing) => {
-      this.lastShove = { newtons, bearing, tick: game.ticks };
-      this.redraw();
-    });
+    this.scene.add(this.arena, this.ring.group, this.target.mesh, this.arrow.group);
     canvas.addEventListener("webglcontextrestored", () => {
       this.lighting.bakeReflections();
       this.redraw();
     });
     new ResizeObserver(() => this.resize()).observe(canvas);
     this.resize();
-    this.catchUp();
+  }
+
+  /** In place of the last cast, which is never read again. */
+  show(cast: Cast): void {
+    this.cast = cast;
+    for (const { group } of this.figures) group.removeFromParent();
+    this.figures = cast.fighters.map((performer, index) => {
+      this.wardrobe[index]?.become(performer);
+      this.wardrobe[index] ??= new Figure(performer, CORNER_COLOURS[index % CORNER_COLOURS.length]);
+      this.scene.add(this.wardrobe[index].group);
+      return this.wardrobe[index];
+    });
+    this.props?.group.removeFromParent();
+    if (cast.props) {
+      this.props ??= new Props(cast.props.sizes);
+      this.scene.add(this.props.group);
+    }
+    this.redraw();
   }
 
   redraw(): void {
     this.stale = true;
   }
 
-  /** Put the camera where it would settle, after he has moved without being watched. */
-  catchUp(): void {
-    this.pose(Infinity);
-    this.redraw();
+  /**
+   * Pose the cast, and move the camera for `seconds`: Infinity puts it where it would settle.
+   * `heading` is the way that a lone fighter faces. Two are seen from the side.
+   */
+  follow(seconds: number, heading = 0): void {
+    for (const figure of this.figures) figure.pose();
+    const pelvises = this.figures.map(({ robot }) => robot.segment("pelvis").position);
+    this.orbit.follow(pelvises, heading, seconds);
+    if (seconds > 0) this.redraw();
+    if (Number.isFinite(seconds)) this.keepUp(seconds);
   }
 
-  draw(frameSeconds: number): void {
-    const { camera } = this.orbit;
-    const running = !this.game.paused;
-    if (running) this.keepUp(frameSeconds);
-    this.pose(running ? frameSeconds : 0);
-    if (!(running || this.stale) && camera.matrixWorld.equals(this.drawnFrom)) return;
-
-    const pelvis = this.robot.segment("pelvis").position;
-    this.props.pose(this.poses, pelvis);
-    this.muscles.update(this.poses.blend);
-    this.robot.showEffort(this.glowing ? this.game.fighter.effort : null);
-    for (const shadow of this.footShadows) shadow.update();
-    this.target.update(this.game);
-    this.showShove();
-    this.ring.update(this.orbit.focus, camera.position);
+  /** Call `follow` first. While time stands still, this draws only after `redraw` or a move of the camera. */
+  render({ effort, target, shove }: Overlay = {}): void {
+    const { camera, focus } = this.orbit;
+    if (!this.stale && camera.matrixWorld.equals(this.drawnFrom)) return;
+    for (const [index, figure] of this.figures.entries()) figure.finish(effort?.[index]);
+    if (this.cast.props) this.props?.pose(this.cast.props.place, focus);
+    this.target.show(target);
+    this.arrow.show(shove, this.segment("chest", shove?.fighter));
+    this.ring.update(focus, camera.position);
     this.arena.position.copy(this.ring.group.position);
-    this.lighting.follow(pelvis);
+    this.lighting.follow(focus);
     this.renderer.render(this.scene, camera);
     this.drawnFrom.copy(camera.matrixWorld);
     this.stale = false;
@@ -149,58 +122,17 @@ export class View {
   }
 
   /** Where a segment is, in CSS pixels from the canvas's top left. */
-  onScreen(segment: string): Vector2 {
-    return this.project(this.robot.segment(segment).position);
+  onScreen(segment: string, fighter = 0): Vector2 {
+    return this.project(this.segment(segment, fighter));
   }
 
-  isOnHim(x: number, y: number): boolean {
-    const { position } = this.robot.segment("pelvis");
+  isOnHim(x: number, y: number, fighter = 0): boolean {
+    const pelvis = this.segment("pelvis", fighter);
     const up = new Vector3().setFromMatrixColumn(this.orbit.camera.matrixWorld, 1);
-    const reach = this.project(up.setLength(GRAB_M).add(position)).distanceTo(this.project(position));
+    const reach = this.project(up.setLength(GRAB_M).add(pelvis)).distanceTo(this.project(pelvis));
     const pointer = new Vector2(x, y);
-    return this.robot.group.children.some((part) => this.project(part.position).distanceTo(pointer) < reach);
-  }
-
-  private changeBody(look: Look): void {
-    const { world } = this.game.fighter;
-    this.poses = new Poses(world);
-    this.robot.wear(look);
-    this.muscles.dispose();
-    this.muscles = new MuscleMesh(look.muscles, world);
-    this.scene.add(this.muscles.mesh);
-    // The controls are about to change, and may then cover another part of the picture.
-    queueMicrotask(() => this.resize());
-  }
-
-  private project(point: Vector3): Vector2 {
-    const { x, y } = point.clone().project(this.orbit.camera);
-    return new Vector2(((1 + x) * this.canvas.clientWidth) / 2, ((1 - y) * this.canvas.clientHeight) / 2);
-  }
-
-  private pose(seconds: number): void {
-    const { game, orbit } = this;
-    this.poses.blend = game.paused ? 1 : game.clock.blend;
-    this.robot.pose(this.poses);
-    orbit.follow(this.robot.segment("pelvis").position, game.fighter.controller.state.heading, seconds);
-    orbit.camera.updateMatrixWorld();
-  }
-
-  private showShove(): void {
-    const { newtons, bearing } = this.aiming ?? this.lastShove;
-    const age = (this.game.ticks - this.lastShove.tick) * this.game.fighter.world.constants.tickSeconds;
-    this.arrow.show(newtons, bearing, this.aiming ? 0.85 : 1 - (age / ARROW_FADE_SECONDS) ** 2);
-    this.arrow.group.position.copy(this.robot.segment("chest").position);
-  }
-
-  /** Trade sharpness for speed where frames keep coming late. */
-  private keepUp(frameSeconds: number): void {
-    const late = frameSeconds > SLOW_FRAME_SECONDS;
-    this.slowSeconds = Math.max(this.slowSeconds + (late ? Math.min(frameSeconds, 0.5) : -frameSeconds), 0);
-    const current = this.renderer.getPixelRatio();
-    if (this.slowSeconds < SLOW_SECONDS_TO_COARSEN || current <= FEWEST_PIXELS_PER_POINT) return;
-    this.pixelsPerPoint = Math.max(0.75 * current, FEWEST_PIXELS_PER_POINT);
-    this.slowSeconds = 0;
-    this.resize();
+    const { children } = this.figures[fighter].robot.group;
+    return children.some((part) => this.project(part.position).distanceTo(pointer) < reach);
   }
 
   /** Also needed when the controls come to cover a different part of the canvas. */
@@ -212,5 +144,25 @@ export class View {
     this.renderer.setDrawingBufferSize(width, height, Math.min(devicePixelRatio, this.pixelsPerPoint));
     this.orbit.frame(width, height, covered("top"), covered("bottom"), covered("left"), covered("right"));
     this.redraw();
+  }
+
+  private segment(name: string, fighter = 0): Vector3 {
+    return this.figures[fighter].robot.segment(name).position;
+  }
+
+  private project(point: Vector3): Vector2 {
+    const { x, y } = point.clone().project(this.orbit.camera);
+    return new Vector2(((1 + x) * this.canvas.clientWidth) / 2, ((1 - y) * this.canvas.clientHeight) / 2);
+  }
+
+  /** Trade sharpness for speed where frames keep coming late. */
+  private keepUp(frameSeconds: number): void {
+    const late = frameSeconds > SLOW_FRAME_SECONDS;
+    this.slowSeconds = Math.max(this.slowSeconds + (late ? Math.min(frameSeconds, 0.5) : -frameSeconds), 0);
+    const current = this.renderer.getPixelRatio();
+    if (this.slowSeconds < SLOW_SECONDS_TO_COARSEN || current <= FEWEST_PIXELS_PER_POINT) return;
+    this.pixelsPerPoint = Math.max(0.75 * current, FEWEST_PIXELS_PER_POINT);
+    this.slowSeconds = 0;
+    this.resize();
   }
 }

@@ -1,0 +1,87 @@
+/** The view, showing the game. */
+
+import type { Game } from "./game";
+import type { Look } from "./manifest";
+import type { Overlay, Shove, Target } from "./view/cast";
+import { Simulated } from "./view/simulated";
+import { View } from "./view/view";
+
+export class GameView extends View {
+  /** Whether each joint glows with its effort. */
+  glowing = false;
+  /** The shove that a drag is lining up. */
+  aiming: Shove | null = null;
+  private simulated: Simulated;
+  private lastShove: (Shove & { tick: number }) | null = null;
+
+  constructor(
+    canvas: HTMLCanvasElement,
+    context: WebGL2RenderingContext,
+    private readonly game: Game,
+    look: Look,
+  ) {
+    super(canvas, context);
+    this.simulated = this.showBody(look);
+    game.on("body", (manifest) => {
+      this.simulated = this.showBody(manifest.look);
+      // The controls are about to change, and may then cover another part of the picture.
+      queueMicrotask(() => this.resize());
+    });
+    game.on("tick", () => this.simulated.afterTick());
+    game.on("reset", () => {
+      this.simulated.afterReset();
+      this.ring.recentre();
+      this.lastShove = null;
+      this.catchUp();
+    });
+    game.on("change", () => {
+      this.simulated.afterEdit();
+      this.redraw();
+    });
+    game.on("shove", (newtons, bearing) => {
+      this.lastShove = { newtons, bearing, tick: game.ticks };
+      this.redraw();
+    });
+    this.catchUp();
+  }
+
+  /** Put the camera where it would settle, after he has moved without being watched. */
+  catchUp(): void {
+    this.followGame(Infinity);
+  }
+
+  draw(frameSeconds: number): void {
+    const { paused, fighter } = this.game;
+    this.followGame(paused ? 0 : frameSeconds);
+    const effort = this.glowing ? [fighter.effort] : [];
+    this.render({ effort, target: this.airTarget(), shove: this.shove() });
+  }
+
+  private showBody(look: Look): Simulated {
+    const { world } = this.game.fighter;
+    const cast = new Simulated(world, [{ look }], world.constants);
+    this.show(cast);
+    return cast;
+  }
+
+  private followGame(seconds: number): void {
+    const { paused, clock, fighter } = this.game;
+    this.simulated.blendTo(paused ? 1 : clock.blend);
+    this.follow(seconds, fighter.controller.state.heading);
+  }
+
+  private airTarget(): Target | undefined {
+    const { airTarget, fighter } = this.game;
+    if (!airTarget) return undefined;
+    if (!airTarget.live) return { ...airTarget, state: "chosen" };
+    const outcome = fighter.lastStrike?.hit ? "hit" : "miss";
+    return { ...airTarget, state: fighter.controller.scorer.state.outward ? "waiting" : outcome };
+  }
+
+  private shove(): Overlay["shove"] {
+    const { aiming, lastShove, game } = this;
+    if (aiming) return { ...aiming, ageSeconds: 0 };
+    const { tickSeconds } = game.fighter.world.constants;
+    return lastShove ? { ...lastShove, ageSeconds: (game.ticks - lastShove.tick) * tickSeconds } : undefined;
+  }
+}
