@@ -2,7 +2,9 @@
 
 import dataclasses
 import functools
+import math
 import os
+import re
 import tomllib
 import types
 import typing
@@ -10,7 +12,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from nakmuay.errors import InputError, require_choice, require_count, require_number
+from nakmuay.errors import InputError, require_choice, require_count, require_number, shown
+from nakmuay.files import decode
 
 T = TypeVar("T")
 
@@ -18,18 +21,15 @@ MAX_TOML_BYTES = 16_000_000
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """Parse a TOML file, including one that a Windows editor saved with a byte-order mark."""
     try:
         if path.stat().st_size > MAX_TOML_BYTES:
             raise InputError(f"{path} is larger than {MAX_TOML_BYTES // 10**6} MB.")
-        raw = path.read_bytes()
-        encoding = "utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        return tomllib.loads(raw.decode(encoding))
+        text = decode(path.read_bytes(), path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
+    try:
+        return tomllib.loads(re.sub(r"\r\n?", "\n", text))
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
 
 
@@ -58,7 +58,7 @@ def check_format(what: str, found: object, newest: int) -> None:
     """Refuse a file whose format version this release does not know."""
     if require_count(f"A {what}'s format", found, 1) > newest:
         raise InputError(
-            f"This {what} has format {found!r}; the newest that this nakmuay reads is {newest}. "
+            f"This {what} has format {shown(found)}; the newest that this nakmuay reads is {newest}. "
             "Upgrade nakmuay if the file came from a later release."
         )
 
@@ -66,7 +66,7 @@ def check_format(what: str, found: object, newest: int) -> None:
 def build(kind: type[T], table: object, where: str = "") -> T:
     """Make the dataclass `kind` from a parsed table, refusing unknown, missing and mistyped fields."""
     if not isinstance(table, Mapping):
-        raise InputError(f"{where or 'The top level'} must be a table, not {table!r}.")
+        raise InputError(f"{where or 'The top level'} must be a table, not {shown(table)}.")
     hints = typing.get_type_hints(kind)
     fields = dataclasses.fields(typing.cast(Any, kind))
     prefix = f"{where}." if where else ""
@@ -100,17 +100,19 @@ def convert(hint: Any, value: object, where: str) -> Any:
         return {key: convert(arguments[1], item, f"{where}.{key}") for key, item in value.items()}
     if hint is float:
         return require_number(where, value)
-    if hint is int and isinstance(value, float) and value.is_integer():
-        return int(value)
+    if hint is int:
+        return require_count(
+            where, int(value) if isinstance(value, float) and value.is_integer() else value, -math.inf
+        )
     if type(value) is hint:
         return value
-    wanted = {int: "a whole number", str: "text", bool: "true or false"}.get(hint, "a table")
-    raise InputError(f"{where} must be {wanted}, not {value!r}.")
+    wanted = {str: "text", bool: "true or false"}.get(hint, "a table")
+    raise InputError(f"{where} must be {wanted}, not {shown(value)}.")
 
 
 def _convert_list(hints: tuple[Any, ...], value: object, where: str) -> tuple[Any, ...]:
     if not isinstance(value, list | tuple):
-        raise InputError(f"{where} must be a list, not {value!r}.")
+        raise InputError(f"{where} must be a list, not {shown(value)}.")
     if hints[-1] is Ellipsis:
         hints = hints[:1] * len(value)
     if len(value) != len(hints):

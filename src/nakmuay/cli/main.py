@@ -1,6 +1,8 @@
 """The `nakmuay` command. Each subcommand is the function `run` in a file of its own."""
 
 import importlib
+import io
+import re
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -24,6 +26,8 @@ COMMANDS = {
 }
 _EXTRAS = dict.fromkeys(("jax", "optax", "tensorboardX", "filelock"), "train") | {"ray": "cluster"}
 _INTERRUPTED = 130
+_HUGE_NUMBER = re.compile(r"(--[\w.-]+=)?[+-]?(\d{41,})")
+"""A 128-bit seed has 39 digits, and no option takes more."""
 
 
 def _usage() -> str:
@@ -34,12 +38,20 @@ def _usage() -> str:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        # Output that is redirected on Windows is in a code page, which lacks most of Unicode.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     command, *rest = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if command in ("-h", "--help", "--version"):
         print(version("nakmuay") if command == "--version" else _usage())
         return 0
     try:
         module, _ = COMMANDS[require_choice("command", command, COMMANDS)]
+        for before, argument in zip([command, *rest], rest, strict=False):
+            if huge := _HUGE_NUMBER.fullmatch(argument):
+                option = (huge[1] or before).rstrip("=")
+                raise InputError(f"The number after {option} is too large: it has {len(huge[2])} digits.")
         # Imported only now, so that no command waits for another's libraries.
         importlib.import_module(f"nakmuay.cli.{module}").run(rest)
     except InputError as error:

@@ -1,14 +1,15 @@
 """The technique file: keyframes, what strikes where, and the form that a coach would check."""
 
 import itertools
-import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from nakmuay import schema
 from nakmuay.body.skeleton import SEGMENTS, SIDES, SITE_NAMES, Vector
-from nakmuay.errors import InputError, require_choice, require_number
+from nakmuay.errors import InputError, require_choice, require_number, shown
+from nakmuay.files import require_portable_name
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "assets" / "techniques"
@@ -109,6 +110,7 @@ class Technique:
 
     def __post_init__(self) -> None:
         _require_name(self.name)
+        object.__setattr__(self, "family", self.family.strip().lower())
         for metres in self.travel:
             require_number("travel, in metres,", metres, -4, 4)
         require_number("seconds", self.seconds, 0.2, 10)
@@ -121,12 +123,15 @@ class Technique:
 
 
 def _require_name(name: str) -> None:
-    if not re.fullmatch(r"\w[\w -]{0,63}", name):
-        raise InputError(f"A name takes up to 64 letters, digits, spaces, _ and -, not {name!r}.")
+    # Thai and many other scripts write vowels and tones as combining marks, which are not "letters".
+    usable = all(each in "_ -" or unicodedata.category(each)[0] in "LMN" for each in name)
+    if not (usable and 0 < len(name) <= 64 and name[0] not in " -"):
+        raise InputError(f"A name takes up to 64 letters, digits, spaces, _ and -, not {shown(name)}.")
 
 
 def require_button_name(name: str) -> None:
     _require_name(name)
+    require_portable_name(name)
     if name.endswith(" "):
         raise InputError(f"A name cannot end in a space, as {name!r} does.")
     if name in ("stance", "footwork"):
