@@ -1,5 +1,8 @@
+import copy
+import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import mujoco
 import numpy as np
@@ -7,6 +10,7 @@ import pytest
 
 from nakmuay import Fighter, InputError
 from nakmuay.geometry import yawed, yawed_quat
+from support.routine import poses_through_routine
 
 
 def modes_over(fighter, ticks):
@@ -134,21 +138,98 @@ def test_a_moved_target_is_still_hit(fighter):
 
 def test_a_target_that_the_caller_kept_does_not_change(fighter):
     fighter.press("jab")
-    kept, copy = fighter.target, fighter.target.copy()
+    kept, was = fighter.target, fighter.target.copy()
     fighter.press("teep")
     fighter.step(45)
-    np.testing.assert_array_equal(kept, copy)
+    np.testing.assert_array_equal(kept, was)
     assert fighter.target[2] < 1.2
 
 
-def test_one_press_is_queued_and_flows_from_the_last(fighter):
+def thrown_over(fighter, ticks):
+    seen = []
+    for _ in range(ticks):
+        if fighter.last_strike.technique not in seen[-1:]:
+            seen.append(fighter.last_strike.technique)
+        fighter.step()
+    return seen
+
+
+def test_every_press_is_thrown_in_order(fighter):
+    pressed = ["jab", "cross", "lead_hook", "low_kick"]
+    assert [fighter.press(name) is None for name in pressed] == [False, True, True, True]
+    assert fighter.queue == ("cross", "lead_hook", "low_kick")
+    assert thrown_over(fighter, 280) == pressed
+    assert (fighter.queue, fighter.mode) == ((), "stance")
+
+
+@pytest.mark.parametrize(
+    "forget",
+    [Fighter.cancel, lambda fighter: (fighter.shove(3000, 0), fighter.step(50))],
+    ids=["cancel", "fall"],
+)
+def test_waiting_presses_can_be_forgotten(fighter, forget):
+    for name in ("jab", "cross", "teep"):
+        fighter.press(name)
+    forget(fighter)
+    assert fighter.queue == ()
+    assert thrown_over(fighter, 60) == ["jab"]
+
+
+def test_a_press_at_a_point_hits_it_even_after_waiting(fighter):
+    least, most = fighter.reach("cross")
+    at = (least + most) / 2 + [0, 0.06, 0.05]
     fighter.press("jab")
-    assert fighter.press("teep") is None
-    assert fighter.press("cross") is None
-    assert modes_over(fighter, 60) == ["technique"]
-    assert fighter.last_strike.technique == "cross"
-    assert modes_over(fighter, 80)[-1] == "stance"
-    assert fighter.last_strike.technique == "cross"
+    fighter.press("cross", at=at)
+    fighter.step(70)
+    np.testing.assert_array_equal(fighter.target, at)
+    assert fighter.last_strike.hit
+
+
+@pytest.mark.parametrize("name", ["servo", "myoleg26"])
+@pytest.mark.parametrize("twin_of", [copy.deepcopy, lambda fighter: pickle.loads(pickle.dumps(fighter))])
+def test_a_copy_is_a_working_twin(name, twin_of):
+    fighter = Fighter(name)
+    fighter.silence(1, [3], hold=0.5)
+    fighter.press("jab", on="bag")
+    fighter.press("cross")
+    fighter.press("jab")
+    fighter.throw_cube(kg=2, heading=120)
+    fighter.shove(60, 90, seconds=0.5)
+    fighter.step(8)
+    twin = twin_of(fighter)
+    fighter.step(35)
+    assert twin.data.time == pytest.approx(0.16)
+    twin.step(35)
+    np.testing.assert_array_equal(twin.data.qpos, fighter.data.qpos)
+    assert (twin.last_strike, twin.queue, twin.mode) == (fighter.last_strike, fighter.queue, fighter.mode)
+
+
+def test_he_moves_as_at_the_first_release(fighter):
+    # On one processor the two agree to 1e-9. Another rounds the network's sums differently.
+    released = np.load(Path(__file__).parent / "data" / "format-1" / "routine.npy")
+    np.testing.assert_allclose(poses_through_routine(fighter)[::20], released, atol=0.02)
+
+
+def test_steps_that_nobody_asked_for_are_not_a_walk(fighter):
+    fighter.throw_cube(kg=9, speed=8, heading=100)
+    assert set(modes_over(fighter, 250)) == {"stance", "survive"}
+
+
+def test_parked_props_touch_nothing_and_stay_where_they_are(fighter):
+    model, data = fighter.model, fighter.data
+    fighter.throw_cube()
+    fighter.reset()
+    parked = data.qpos[55:].copy()
+    fighter.step(50)
+    touching = {model.geom(geom).name for contact in data.contact for geom in contact.geom}
+    assert touching.isdisjoint({"cube", "bag", "ball"})
+    np.testing.assert_allclose(data.qpos[55:], parked, atol=1e-6)
+
+
+def test_a_cube_that_a_program_has_placed_falls(fighter):
+    fighter.data.joint("cube").qpos[:3] = [2, 0, 0.5]
+    fighter.step(30)
+    assert fighter.data.body("cube").xpos[2] == pytest.approx(0.1, abs=0.02)
 
 
 def test_a_press_while_walking_stops_him_and_is_thrown(fighter):
@@ -203,6 +284,9 @@ def test_effort_is_torque_over_its_maximum(fighter):
         (lambda f: f.press("jap"), "Did you mean 'jab'.*cross"),
         (lambda f: f.press("jab", height="tall"), "low, middle, high"),
         (lambda f: f.press("jab", height=3), "from 1.32 to 1.56"),
+        (lambda f: f.press("jab", at=[2, 0, 1.4]), r"out of reach: jab lands 0\.\d\d to 0\.\d\d m \(not"),
+        (lambda f: f.press("cover", at=[0.7, 0, 1.4]), "defence"),
+        (lambda f: Fighter("myoleg80", "servo"), "myoleg80"),
         (lambda f: f.press("jab", on="wall"), "air, bag"),
         (lambda f: f.shove(float("nan"), 0), "finite"),
         (lambda f: f.shove(-1, 0), "newtons"),

@@ -2,10 +2,11 @@
 
 import gymnasium
 
+from nakmuay.bout import Bout
 from nakmuay.errors import InputError
 from nakmuay.fighter import Fighter
 
-__all__ = ["Fighter", "InputError"]
+__all__ = ["Bout", "Fighter", "InputError"]
 
 # Entry points are strings, so that the training code is loaded only when an environment is made.
 for _name in ("Stance", "Techniques"):

@@ -4,7 +4,7 @@ import pytest
 
 from nakmuay import Fighter
 from nakmuay.body.scene import Scene, add_skeleton
-from nakmuay.body.servo import MAX_TORQUE_NM, add_servos
+from nakmuay.body.servo import MAX_TORQUE_NM
 from nakmuay.body.skeleton import HINGE_NAMES, HINGES, SEGMENTS
 
 
@@ -53,18 +53,6 @@ def test_training_keeps_leg_against_leg():
     assert collide(cheap, "left_shin", "right_thigh")
     assert collide(cheap, "left_toes_pad0", "floor")
     assert not collide(cheap, "chest", "floor")
-
-
-def test_a_second_fighter_attaches_and_meets_the_first():
-    scene, opponent = Scene().spec(), mujoco.MjSpec()
-    add_skeleton(opponent, fighter=1)
-    add_servos(opponent)
-    opponent.option = scene.option
-    scene.attach(opponent, prefix="blue/", frame=scene.worldbody.add_frame(pos=[2, 0, 0]))
-    both = scene.compile()
-    assert both.nu == 96
-    assert collide(both, "left_forearm", "blue/head")
-    assert not collide(both, "blue/left_forearm", "blue/head")
 
 
 def test_the_bare_skeleton_takes_muscles_and_hides_no_help():

@@ -14,7 +14,7 @@ from nakmuay.brain.analysis.analyse import analyse
 from nakmuay.brain.events import TECHNIQUE, Event, plan_events
 from nakmuay.brain.recording import LEAD_TICKS, Recording, Segment, encode_recording, load_recording
 from nakmuay.brain.report.folder import with_findings
-from nakmuay.control.state import DOWN_MODE, SURVIVE_MODE
+from nakmuay.control.modes import DOWN_MODE, SURVIVE_MODE
 from nakmuay.control.strike import StrikeResult
 from nakmuay.policy.network import Network
 

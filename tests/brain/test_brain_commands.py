@@ -18,10 +18,11 @@ from nakmuay import Fighter, InputError
 from nakmuay.body.look import PARTS, Loft
 from nakmuay.brain import record as recorder
 from nakmuay.brain.analysis.silence import STUDIES, Study
-from nakmuay.brain.events import advance, fork, plan_events
+from nakmuay.brain.events import fork, plan_events
 from nakmuay.brain.recording import LEAD_TICKS, load_recording
 from nakmuay.brain.report.film import body_size, film_pictures
 from nakmuay.cli.main import main
+from nakmuay.control.command import Command
 from nakmuay.learn.assemble import with_clips
 from nakmuay.measure.trial import Trial
 from nakmuay.motion.solve import solve
@@ -80,14 +81,15 @@ def renderer():
 
 
 def test_a_fork_goes_on_exactly_as_its_source(policy):
-    source = Trial(policy, 2, threads=1).controller
-    source.press(source.worlds.everyone, 2, 1.5, False)
-    copy = fork(policy, source, np.array([1, 1, 0]), 1)
-    assert (copy.observation() == source.observation()[[1, 1, 0]]).all()
-    for _, controller in itertools.product(range(20), (source, copy)):
-        advance(controller, np.zeros((controller.worlds.count, 48)))
+    source = Trial(policy, 2, threads=1).arena
+    source.command(source.worlds.everyone, Command(2, 1.5))
+    source.shove(np.array([[0, 50, 0], [80, 0, 0]]))
+    copy = fork(source, np.array([1, 1, 0]), 1)
+    assert (copy.controller.observation() == source.controller.observation()[[1, 1, 0]]).all()
+    for _, arena in itertools.product(range(20), (source, copy)):
+        arena.step(np.zeros((arena.worlds.count, 48)))
     assert (copy.worlds.qpos == source.worlds.qpos[[1, 1, 0]]).all()
-    assert copy.scorer.result(0) == source.scorer.result(1)
+    assert copy.controller.scorer.result(0) == source.controller.scorer.result(1)
 
 
 def test_the_first_tick_sees_the_press_before_the_body_moves(recording):

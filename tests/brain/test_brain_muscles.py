@@ -9,7 +9,7 @@ from PIL import Image
 
 from nakmuay.body.muscles import MUSCLE_BODIES
 from nakmuay.brain.analysis.analyse import analyse
-from nakmuay.brain.events import TECHNIQUE, Event, advance, fork, plan_events
+from nakmuay.brain.events import TECHNIQUE, Event, fork, plan_events
 from nakmuay.brain.joints import hinge_share
 from nakmuay.brain.muscles import muscle_groups, muscle_names
 from nakmuay.brain.record import record
@@ -53,10 +53,10 @@ def test_a_net_torque_beyond_the_servos_counts_as_full_effort():
 
 
 def test_a_fork_keeps_the_muscles_state(policy):
-    source = Trial(policy, 1, threads=1).controller
-    copy = fork(policy, source, np.array([0]), 1)
-    for controller in (source, copy) * 5:
-        advance(controller, policy.act(controller.observation()))
+    source = Trial(policy, 1, threads=1).arena
+    copy = fork(source, np.array([0]), 1)
+    for arena in (source, copy) * 5:
+        arena.step(policy.act(arena.controller.observation()))
     assert (copy.worlds.activation == source.worlds.activation).all()
     assert (copy.worlds.qpos == source.worlds.qpos).all()
 

@@ -6,6 +6,7 @@ import pytest
 from scipy.optimize import lsq_linear
 
 from nakmuay import Fighter, InputError
+from nakmuay.arena.arena import Arena
 from nakmuay.body.muscles import MUSCLE_BODIES, musculature
 from nakmuay.body.scene import Scene
 from nakmuay.body.skeleton import HINGE_NAMES, HINGES, POSE
@@ -95,11 +96,11 @@ def test_least_squares_finds_scipys_answer_and_never_does_worse_than_its_start(s
 
 def test_the_batch_steps_muscles_as_the_single_world_does(policy):
     fighter = Fighter(policy, policy.body)
-    twin = type(fighter.controller)(policy, CpuWorlds(policy.scene.compile(), 1, 1))
-    for controller in (fighter.controller, twin):
-        controller.reset(np.array([0]), np.array([0.3]))
+    twin = Arena(CpuWorlds(policy.scene.compile(), 1, 1), policy)
+    for arena in (fighter._arena, twin):
+        arena.stand(np.array([0]), [np.array([0.3])])
         for _ in range(5):
-            controller.tick(policy.act(controller.observation()))
+            arena.step(policy.act(arena.controller.observation()))
     np.testing.assert_allclose(twin.worlds.activation[0], fighter.data.act, atol=1e-5)
 
 

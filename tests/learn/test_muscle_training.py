@@ -7,6 +7,7 @@ import pytest
 
 from nakmuay import Fighter, InputError, schema
 from nakmuay.body.muscles import musculature
+from nakmuay.control.command import Command
 from nakmuay.control.strike import StrikeResult
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.recipe import load_recipe
@@ -84,17 +85,17 @@ def test_the_tutor_shows_the_arms_a_punch(recipe, direct, tmp_path):
         start_from=str(tmp_path / "stance.safetensors"),
     )  # fmt: skip
     trainer = Trainer(punches, starting_policy(punches), 1)
-    controller, extensor = (
-        trainer.environment.controller,
+    arena, extensor = (
+        trainer.environment.arena,
         musculature("myoleg26").names.index("left_elbow_minus"),
     )
-    controller.reset(controller.worlds.everyone, np.zeros(recipe.ppo.worlds))
+    arena.stand(arena.worlds.everyone, [np.zeros(recipe.ppo.worlds)])
     resting = trainer.tutor.label()[0, extensor]
-    controller.press(controller.worlds.everyone, 2, 1.44, False)
+    arena.command(arena.worlds.everyone, Command(2, 1.44))
     labels = []
     for _ in range(10):
         labels.append(trainer.tutor.label())
-        controller.tick(labels[-1])
+        arena.step(labels[-1])
     assert np.max(labels, axis=0)[0, extensor] > resting + 1
     assert trainer.iterate()["speed_bar"] == 0.4
 

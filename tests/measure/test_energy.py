@@ -22,6 +22,7 @@ from nakmuay.measure.limits import GaugedScene, LimitGauge
 from nakmuay.measure.metabolism import Calorimeter, muscle_power_w
 from nakmuay.measure.tables import tables
 from nakmuay.physics.cpu import CpuWorlds
+from nakmuay.physics.view import View
 from nakmuay.policy.file import load_policy
 from nakmuay.policy.policy import FIRST_BUTTON
 
@@ -69,7 +70,7 @@ def test_masses_and_fibre_types():
 @pytest.mark.parametrize("body", MUSCLE_BODIES)
 def test_the_calorimeter_sees_mujocos_own_work_and_the_documented_mass(body):
     worlds = CpuWorlds(Scene(body).compile(), 1, 1)
-    muscles, pulling_n = Muscles(worlds, body), worlds.field("actuator_force")
+    muscles, pulling_n = Muscles(View(worlds), body), worlds.field("actuator_force")
     meter, work_w = Calorimeter(muscles, body), []
 
     def watch():

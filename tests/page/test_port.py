@@ -6,7 +6,7 @@ import pytest
 
 from nakmuay import Fighter
 from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.control.state import MODES
+from nakmuay.control.modes import MODES
 from nakmuay.policy.policy import FIRST_BUTTON
 from support.agreement import Recording, assert_agreement
 

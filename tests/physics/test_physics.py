@@ -3,9 +3,7 @@ import numpy as np
 import pytest
 
 from nakmuay.body.scene import Scene
-from nakmuay.control.controller import Controller
 from nakmuay.physics.cpu import CpuWorlds
-from nakmuay.physics.single import SingleWorld
 
 
 def test_a_tick_is_ten_plain_steps(fighter):
@@ -22,22 +20,11 @@ def test_a_tick_is_ten_plain_steps(fighter):
     assert not fighter.data.qfrc_applied.any()
 
 
-def test_batched_and_single_worlds_agree_through_a_punch_on_the_bag(student):
-    results = []
-    for worlds in (SingleWorld(Scene().compile()), CpuWorlds(Scene().compile(), 1, 1)):
-        controller = Controller(student, worlds)
-        controller.press(worlds.everyone, 2 + student.buttons.index("cross"), 1.44, True)
-        for _ in range(25):
-            controller.tick(student.act(controller.observation()))
-        results.append((controller.observation(), controller.scorer.result(0).impulse))
-    np.testing.assert_allclose(results[0][0], results[1][0], atol=1e-4)
-    assert results[0][1] == pytest.approx(results[1][1], rel=1e-4)
-
-
 @pytest.mark.parametrize("way", ["plain", "watched", "with another field"])
 def test_each_batched_world_keeps_its_own_forces_and_has_current_positions(way):
     model = Scene(physics_hz=100, complete=False, hanging_props=False).compile()
     worlds = CpuWorlds(model, 3, 1)
+    torques = worlds.field("qfrc_actuator")
     pulling = worlds.field("actuator_force") if way == "with another field" else None
     controls = np.random.default_rng(0).uniform(0, 0.1, (3, 48))
     for _ in range(10):
@@ -50,7 +37,7 @@ def test_each_batched_world_keeps_its_own_forces_and_has_current_positions(way):
         mujoco.mj_step1(model, data)
         np.testing.assert_array_equal(worlds.site_xpos[world], data.site_xpos)
         np.testing.assert_array_equal(worlds.sensordata[world], data.sensordata)
-        np.testing.assert_array_equal(worlds.hinge_torque_nm[world], data.qfrc_actuator[6:])
+        np.testing.assert_array_equal(torques[world], data.qfrc_actuator)
         if pulling is not None:
             np.testing.assert_array_equal(pulling[world], data.actuator_force)
 

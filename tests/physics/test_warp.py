@@ -8,10 +8,11 @@ import pytest
 import safetensors.numpy
 
 from nakmuay import InputError
+from nakmuay.arena.arena import Arena
+from nakmuay.arena.disturb import throw_cubes
 from nakmuay.body.scene import BODIES, Scene
-from nakmuay.control.controller import Controller
+from nakmuay.control.command import Command
 from nakmuay.physics.cpu import CpuWorlds
-from nakmuay.physics.disturb import throw_cubes
 from nakmuay.policy.file import load_policy
 from nakmuay.task.config import TaskConfig
 from nakmuay.task.environment import Environment
@@ -45,19 +46,23 @@ def converged(model):
 
 
 def posed(policy, worlds):
-    controller = Controller(policy, worlds)
-    controller.reset(worlds.everyone, PHASES)
-    return controller
+    arena = Arena(worlds, policy)
+    arena.stand(worlds.everyone, [PHASES])
+    return arena
 
 
-def readings(controller):
-    worlds = controller.worlds
+def tick(arena, watcher=None):
+    arena.step(arena.controller.policy.act(arena.controller.observation()), watcher=watcher)
+
+
+def readings(arena):
+    worlds = arena.worlds
     found = {
         "qpos": worlds.qpos, "qvel": worlds.qvel, "sites_m": worlds.site_xpos,
         "com": worlds.sensordata[:, : worlds.sensor_columns("com_velocity").stop],
-        "foot_load_n": worlds.foot_load_n, "torque_nm": worlds.hinge_torque_nm,
+        "foot_load_n": worlds.foot_load_n, "torque_nm": arena.controller.view.hinge_torque_nm,
     }  # fmt: skip
-    if muscles := getattr(controller.drive, "muscles", None):
+    if muscles := getattr(arena.controller.drive, "muscles", None):
         found |= {
             "activation": muscles.activation, "length_m": muscles.length_m, "speed_m_s": muscles.speed_m_s,
         }  # fmt: skip
@@ -77,12 +82,12 @@ def copy_state(source, target):
         target.field(name)[:] = source.field(name)
 
 
-def disturb(controller, tick):
+def disturb(arena, moment):
     """World 0 stands, world 1 is shoved, and world 2 is reset."""
-    worlds = controller.worlds
-    worlds.xfrc_applied[1, worlds.model.body("chest").id, 1] = 260 * (4 <= tick < 12)
-    if tick == 10:
-        controller.reset(np.array([2]), np.array([0.8]))
+    worlds = arena.worlds
+    worlds.xfrc_applied[1, worlds.model.body("chest").id, 1] = 260 * (4 <= moment < 12)
+    if moment == 10:
+        arena.stand(np.array([2]), [np.array([0.8])])
 
 
 def require_within(label, gaps, limits):
@@ -102,14 +107,14 @@ def test_every_step_agrees_with_the_cpus_from_the_same_state(body, elliptic):
         widen(gaps, ours, theirs, ONE_STEP.keys() - {"foot_load_n"})
         copy_state(ours.worlds, theirs.worlds)
 
-    for tick in range(20):
-        disturb(ours, tick)
+    for moment in range(20):
+        disturb(ours, moment)
         copy_state(ours.worlds, theirs.worlds)
-        ours.tick(policy.act(ours.observation()), follow)
+        tick(ours, follow)
         theirs.worlds._read_foot_load()
         theirs.worlds.forward(theirs.worlds.everyone)
         widen(gaps, ours, theirs, ONE_STEP.keys() - {"torque_nm"})
-    assert ours.senses.com_world[1, 1] - ours.senses.com_world[0, 1] > 0.03
+    assert ours.controller.senses.com_world[1, 1] - ours.controller.senses.com_world[0, 1] > 0.03
     assert ours.worlds.foot_load_n[0].sum() > 300
     assert not ours.worlds.diverged().any() and not ours.worlds.overflows
     require_within(f"{body}, {elliptic=}, one step", gaps, ONE_STEP)
@@ -128,12 +133,12 @@ def test_left_to_run_he_moves_as_on_the_cpu(body, limit_m):
     }
     theirs = {name: posed(policy, CpuWorlds(other, COUNT, 1)) for name, (other, _) in others.items()}
     gaps = {name: {} for name in others}
-    for tick in range(20):
-        for controller in (ours, *theirs.values()):
-            disturb(controller, tick)
-            controller.tick(policy.act(controller.observation()))
-        for name, controller in theirs.items():
-            widen(gaps[name], ours, controller, {"sites_m"})
+    for moment in range(20):
+        for arena in (ours, *theirs.values()):
+            disturb(arena, moment)
+            tick(arena)
+        for name, arena in theirs.items():
+            widen(gaps[name], ours, arena, {"sites_m"})
     for name, (_, limit) in others.items():
         require_within(f"{body}, 0.4 s, {name}", gaps[name], {"sites_m": limit})
 
@@ -142,37 +147,37 @@ def test_a_punch_on_the_bag_and_a_heavy_cube_agree_in_the_complete_scene(student
     model, gaps = Scene(physics_hz=250).compile(), {}
     ours = posed(student, WarpWorlds(model, COUNT))
     theirs = posed(student, CpuWorlds(converged(model), COUNT, 1))
-    for controller in (ours, theirs):
-        controller.press(np.array([0]), 2 + student.buttons.index("cross"), 1.44, True)
-        throw_cubes(controller.worlds, np.array([1]), np.array([12.0]), np.array([5.0]), np.array([2.0]))
+    for arena in (ours, theirs):
+        arena.command(np.array([0]), Command(2 + student.buttons.index("cross"), 1.44, True))
+        throw_cubes(arena.worlds, np.array([1]), np.array([12.0]), np.array([5.0]), np.array([2.0]))
     for _ in range(25):
-        for controller in (ours, theirs):
-            controller.tick(student.act(controller.observation()))
+        for arena in (ours, theirs):
+            tick(arena)
         widen(gaps, ours, theirs, {"qpos", "sites_m"})
-    impulses = [controller.scorer.result(0).impulse for controller in (ours, theirs)]
+    impulses = [arena.controller.scorer.result(0).impulse for arena in (ours, theirs)]
     print("\nimpulses on the bag:", impulses)
     assert impulses[0] == pytest.approx(impulses[1], rel=0.01) and impulses[1] > 1
-    assert np.linalg.norm(ours.senses.com_velocity[1]) > 0.3
+    assert np.linalg.norm(ours.controller.senses.com_velocity[1]) > 0.3
     require_within("complete scene", gaps, {"qpos": 5e-3, "sites_m": 2e-3})
 
 
 def test_a_reset_leaves_no_trace_and_touches_no_other_world(stance):
-    controller = posed(stance, WarpWorlds(training_model(), COUNT))
-    worlds = controller.worlds
-    first = {name: values.copy() for name, values in everything(controller).items()}
+    arena = posed(stance, WarpWorlds(training_model(), COUNT))
+    worlds = arena.worlds
+    first = {name: values.copy() for name, values in everything(arena).items()}
     worlds.xfrc_applied[:, worlds.model.body("chest").id, 0] = 200
     for _ in range(3):
-        controller.tick(stance.act(controller.observation()))
-    later = {name: values.copy() for name, values in everything(controller).items()}
-    controller.reset(np.array([1]), PHASES[1:2])
-    for name, values in everything(controller).items():
+        tick(arena)
+    later = {name: values.copy() for name, values in everything(arena).items()}
+    arena.stand(np.array([1]), [PHASES[1:2]])
+    for name, values in everything(arena).items():
         np.testing.assert_array_equal(values[1], first[name][1], err_msg=name)
         np.testing.assert_array_equal(values[::2], later[name][::2], err_msg=name)
 
 
-def everything(controller):
-    worlds = controller.worlds
-    return readings(controller) | {"state": worlds.saved_state(), "sensors": worlds.sensordata}
+def everything(arena):
+    worlds = arena.worlds
+    return readings(arena) | {"state": worlds.saved_state(), "sensors": worlds.sensordata}
 
 
 @pytest.mark.parametrize(
@@ -198,9 +203,9 @@ def test_a_world_that_blows_up_is_counted_and_reset_and_harms_no_other(body, fie
 )
 def test_an_overflow_is_reported_and_the_step_repeated_with_more_room(stance, caplog, room, named):
     cramped, roomy = (posed(stance, WarpWorlds(training_model(), COUNT, size)) for size in (room, Room()))
-    for controller in (cramped, roomy):
+    for arena in (cramped, roomy):
         for _ in range(3):
-            controller.tick(stance.act(controller.observation()))
+            tick(arena)
     assert cramped.worlds.overflows == caplog.text.count("overflowed") > 0
     assert named in caplog.text
     np.testing.assert_allclose(cramped.worlds.qpos, roomy.worlds.qpos, atol=1e-5)
@@ -209,9 +214,9 @@ def test_an_overflow_is_reported_and_the_step_repeated_with_more_room(stance, ca
 
 def test_an_overflow_that_room_cannot_cure_stops_the_run(stance, monkeypatch):
     monkeypatch.setattr(warp, "_MOST_ROOM", Room(contacts=1))
-    controller = posed(stance, WarpWorlds(training_model(), COUNT, Room(contacts=1)))
+    arena = posed(stance, WarpWorlds(training_model(), COUNT, Room(contacts=1)))
     with pytest.raises(InputError, match=r"overflowed.*BROADPHASE"):
-        controller.tick(stance.act(controller.observation()))
+        tick(arena)
 
 
 def test_training_resumes_to_the_same_weights(command, tmp_path):

@@ -34,7 +34,7 @@ class Recording:
             if method == "reset":
                 fighter.reset()
                 # The port's reset takes the phase, and adds no noise.
-                fighter.controller.reset(np.array([0]), np.array(arguments))
+                fighter._arena.stand(np.array([0]), [np.array(arguments)])
                 fighter._remember_state()
             else:
                 getattr(fighter, method)(*arguments)

@@ -67,8 +67,8 @@ def test_fighter_and_the_environment_move_alike_from_the_same_state(stance):
     task = {"physics_hz": 500, "complete_scene": True, "shove_newtons": [0, 0]}
     env, fighter = gymnasium.make(STANCE, policy=stance, task=task), Fighter(stance)
     env.reset(seed=0)
-    for controller in (env.unwrapped.environment.controller, fighter.controller):
-        controller.reset(np.array([0]), np.zeros(1))
+    for arena in (env.unwrapped.environment.arena, fighter._arena):
+        arena.stand(np.array([0]), [np.zeros(1)])
     for action in np.random.default_rng(0).normal(0, 0.3, (5, stance.actions)):
         fighter.step(action=action)
         assert env.step(action)[0] == pytest.approx(fighter.observation, abs=1e-3)

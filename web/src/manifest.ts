@@ -78,6 +78,7 @@ export interface Constants {
   shoveSeconds: number;
   cube: {
     halfSize: number;
+    parkedDamping: number;
     flightSeconds: number;
     descentRad: number;
     standoffM: number;

@@ -33,7 +33,9 @@ BY_NAME = {prop.name: prop for prop in HANGING_PROPS}
 
 CUBE_HALF_SIZE = 0.1
 CUBE_KG = 5.0
-CUBE_PARKED_AT = (100.0, 100.0, CUBE_HALF_SIZE)
+CUBE_PARKED_AT = (100.0, 100.0, 10.0)
+CUBE_PARKED_DAMPING = 1e12
+"""Holds the cube in the air, where it touches nothing, until it is thrown."""
 
 _BALL_SPRING_N_PER_M = 2000.0
 
@@ -79,7 +81,7 @@ def add_hanging_props(spec: mujoco.MjSpec) -> None:
 
 def add_cube(spec: mujoco.MjSpec) -> None:
     body = spec.worldbody.add_body(name="cube", pos=CUBE_PARKED_AT)
-    body.add_freejoint(name="cube")
+    body.add_joint(name="cube", type=mujoco.mjtJoint.mjJNT_FREE, damping=CUBE_PARKED_DAMPING)
     body.add_geom(
         name="cube",
         type=mujoco.mjtGeom.mjGEOM_BOX,

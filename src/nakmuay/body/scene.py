@@ -45,6 +45,19 @@ class Scene:
             require_strength(self.body, name, strength)
 
     def spec(self) -> mujoco.MjSpec:
+        spec = self.empty_spec()
+        self.add_fighter(spec)
+        sensors.add_balance_sensors(spec)
+        if self.hanging_props:
+            props.add_hanging_props(spec)
+        if self.complete:
+            props.add_cube(spec)
+        if self.complete and self.hanging_props:
+            sensors.add_strike_sensors(spec)
+        return spec
+
+    def empty_spec(self) -> mujoco.MjSpec:
+        """The floor, and the settings of the physics."""
         spec = mujoco.MjSpec()
         spec.modelname = "nakmuay"
         self._set_options(spec)
@@ -56,20 +69,15 @@ class Scene:
             conaffinity=0,
             friction=[FLOOR_FRICTION, 0.005, 0.0001],
         )
+        return spec
+
+    def add_fighter(self, spec: mujoco.MjSpec) -> None:
         add_skeleton(spec, self.complete)
         add_joint_inertia(spec)
         if self.body in MUSCLE_BODIES:
             add_muscles(spec, self.body, self.strengths)
         else:
             add_servos(spec)
-        sensors.add_balance_sensors(spec)
-        if self.hanging_props:
-            props.add_hanging_props(spec)
-        if self.complete:
-            props.add_cube(spec)
-        if self.complete and self.hanging_props:
-            sensors.add_strike_sensors(spec)
-        return spec
 
     def compile(self) -> mujoco.MjModel:
         return self.spec().compile()
@@ -94,11 +102,8 @@ class Scene:
             option.disableflags |= mujoco.mjtDisableBit.mjDSBL_ISLAND
 
 
-def add_skeleton(spec: mujoco.MjSpec, complete: bool = True, fighter: int = 0) -> None:
-    """Add the bare skeleton, with no drive, damping or springs.
-
-    For an opponent, build fighter 1 in a spec of his own and attach it to the scene with a name prefix.
-    """
+def add_skeleton(spec: mujoco.MjSpec, complete: bool = True) -> None:
+    """Add the bare skeleton, with no drive, damping or springs."""
     for segment in SEGMENTS:
         parent = spec.body(segment.parent) if segment.parent else spec.worldbody
         body = parent.add_body(name=segment.name, pos=segment.offset)
@@ -108,7 +113,7 @@ def add_skeleton(spec: mujoco.MjSpec, complete: bool = True, fighter: int = 0) -
             body.add_joint(name=hinge.name, axis=hinge.axis, pos=segment.pivot, range=hinge.range_deg)
         for name, position in segment.sites:
             body.add_site(name=name, pos=position)
-        _add_geoms(body, segment, *collision.segment_bits(segment, complete, fighter))
+        _add_geoms(body, segment, *collision.segment_bits(segment, complete))
 
 
 def _add_geoms(body: mujoco.MjsBody, segment: Segment, contype: int, conaffinity: int) -> None:

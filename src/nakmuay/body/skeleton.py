@@ -143,7 +143,7 @@ HINGE_NAMES = tuple(hinge.name for hinge in HINGES)
 SITE_NAMES = tuple(name for segment in SEGMENTS for name, _ in segment.sites)
 MASS_KG = sum(segment.mass_kg for segment in SEGMENTS)
 
-# The fighter comes first in every scene: a free joint, then the hinges.
+# In one fighter's part of the state: a free joint, then the hinges.
 POSE = slice(0, 7 + len(HINGES))
 VELOCITY = slice(0, 6 + len(HINGES))
 HINGE_ANGLES = slice(7, POSE.stop)

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nakmuay.arrays import Floats, Ints
-from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.control.controller import Controller
+from nakmuay.arena.arena import Arena
+from nakmuay.arena.disturb import SHOVE_SECONDS, towards_him
+from nakmuay.arrays import Ints
+from nakmuay.control.command import Command
 from nakmuay.measure.trial import AFTERMATH_SECONDS, ticks
 from nakmuay.physics.cpu import CpuWorlds
-from nakmuay.physics.disturb import SHOVE_SECONDS, towards_him
-from nakmuay.physics.worlds import Watcher
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
 
 STANCE, SHOVE, KNOCKDOWN, TECHNIQUE = "stance", "shove", "knockdown", "technique"
@@ -59,34 +58,19 @@ def plan_events(policy: Policy, techniques: tuple[str, ...]) -> list[Event]:
     return events
 
 
-def fork(policy: Policy, source: Controller, ids: Ints, threads: int) -> Controller:
-    """A controller on new worlds, which are exact copies of `ids` in `source`. An id may repeat."""
-    assert isinstance(source.worlds, CpuWorlds)
-    worlds = CpuWorlds(source.worlds.model, len(ids), threads)
-    copy = Controller(policy, worlds)
-    worlds.batch.state[:] = source.worlds.batch.state[ids]
-    worlds.xfrc_applied[:] = source.worlds.xfrc_applied[ids]
-    worlds.foot_load_n[:] = source.worlds.foot_load_n[ids]
-    for mine, theirs in ((copy.state, source.state), (copy.scorer.state, source.scorer.state)):
-        for name, array in vars(mine).items():
-            array[:] = getattr(theirs, name)[ids]
-    worlds.forward(worlds.everyone)
-    copy.sense()
-    return copy
+def fork(source: Arena, ids: Ints, threads: int) -> Arena:
+    """An arena of new worlds, which are exact copies of `ids` in `source`. An id may repeat."""
+    return source.copied_into(CpuWorlds(source.worlds.model, len(ids), threads), ids)
 
 
-def apply_event(policy: Policy, controller: Controller, event: Event, age_ticks: int) -> None:
-    """Call before every tick's observation, with the ticks since the event began (negative before)."""
-    worlds = controller.worlds
-    if event.kind == TECHNIQUE and age_ticks == 0:
+def begin_event(arena: Arena, event: Event) -> None:
+    """Press its button or start its push, in every world."""
+    controller, policy = arena.controller, arena.controller.policy
+    if event.kind == TECHNIQUE:
         clip = FIRST_BUTTON + policy.buttons.index(event.name)
-        controller.press(worlds.everyone, clip, policy.clips[clip].info.height_in_metres("middle"), False)
-    elif event.newtons and age_ticks in (0, round(event.seconds / TICK_SECONDS)):
-        push = event.newtons * towards_him(np.radians(event.heading_deg) + controller.senses.facing)
-        worlds.xfrc_applied[:, worlds.model.body("chest").id, :3] = push if age_ticks == 0 else 0
-
-
-def advance(controller: Controller, action: Floats, watcher: Watcher | None = None) -> None:
-    controller.tick(action, watcher)
-    # MuJoCo restarts a world that blows up, which must not pass for standing.
-    controller.state.down[:] |= controller.worlds.diverged()
+        arena.command(
+            arena.worlds.everyone, Command(clip, policy.clips[clip].info.height_in_metres("middle"))
+        )
+    elif event.newtons:
+        bearing = np.radians(event.heading_deg) + controller.senses.facing
+        arena.shove(event.newtons * towards_him(bearing), event.seconds)

@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 import mujoco
 import numpy as np
 
+from nakmuay.arena.arena import Arena
 from nakmuay.arrays import Floats
 from nakmuay.body.skeleton import POSE, SEGMENTS
-from nakmuay.brain.events import KNOCKDOWN, STANCE, TECHNIQUE, Event, advance, apply_event, fork
+from nakmuay.brain.events import KNOCKDOWN, STANCE, TECHNIQUE, Event, begin_event, fork
 from nakmuay.brain.recording import LEAD_TICKS, Recording, Segment, layer_names
-from nakmuay.control.controller import Controller
-from nakmuay.fighter import QUIET_STANCE_SECONDS
+from nakmuay.handle import QUIET_STANCE_SECONDS
 from nakmuay.measure.trial import Trial, ticks
 from nakmuay.policy.policy import Policy
 
@@ -33,12 +33,12 @@ def record(
     announce: Callable[[str], None] = lambda _: None,
 ) -> Recording:
     """Each take is one reset, left to settle. Every event then runs on an exact copy of it."""
-    starts = Trial(policy, takes, 2 * seed, threads).controller
+    starts = Trial(policy, takes, 2 * seed, threads).arena
     segments, tries_n = [], []
 
     def run(event: Event) -> Segment:
         announce(f"Recording {event.label}")
-        return _record_segment(policy, fork(policy, starts, starts.worlds.everyone, threads), event)
+        return _record_segment(policy, fork(starts, starts.worlds.everyone, threads), event)
 
     for event in events:
         segment = run(event)
@@ -60,21 +60,22 @@ def _kept_ticks(event: Event) -> int:
     return LEAD_TICKS + event.watched_ticks + (ticks(_TAIL_SECONDS) if event.kind == KNOCKDOWN else 0)
 
 
-def _record_segment(policy: Policy, controller: Controller, event: Event) -> Segment:
-    worlds, state = controller.worlds, controller.state
+def _record_segment(policy: Policy, arena: Arena, event: Event) -> Segment:
+    worlds, controller, state = arena.worlds, arena.controller, arena.controller.state
     layers = layer_names("actor", len(policy.actor.hidden_sizes))
     layers += layer_names("critic", len(policy.critic.hidden_sizes))
     scratch, kept = mujoco.MjData(worlds.model), _kept_ticks(event)
     rows: dict[str, list[Floats]] = defaultdict(list)
-    poses, fell = [worlds.qpos[0, POSE].copy()], state.down.copy()
+    poses, fell = [worlds.qpos[0, POSE].copy()], arena.falls[:, 0] > 0
 
     def watch() -> None:
-        rows["torque_nm"].append(worlds.hinge_torque_nm.astype(np.float16))
+        rows["torque_nm"].append(controller.view.hinge_torque_nm.astype(np.float16))
         rows["activation"].append(worlds.activation.astype(np.float16))
         poses.append(worlds.qpos[0, POSE].copy())
 
     for tick in range(max(kept, LEAD_TICKS + event.watched_ticks)):
-        apply_event(policy, controller, event, tick - LEAD_TICKS)
+        if tick == LEAD_TICKS:
+            begin_event(arena, event)
         inputs = policy.normalise(controller.observation())
         *actor, action = policy.actor.activations(inputs)
         if tick < kept:
@@ -86,9 +87,9 @@ def _record_segment(policy: Policy, controller: Controller, event: Event) -> Seg
             rows["forecast"].append(value[:, 0])
             rows["mode"].append(state.mode.astype(np.int8))
             rows["trunk_height_m"].append(_trunk_height_m(worlds.model, scratch, worlds.qpos))
-        advance(controller, action, watch if tick < kept else None)
+        arena.step(action, watcher=watch if tick < kept else None)
         if tick < LEAD_TICKS + event.watched_ticks:
-            fell = state.down.copy()
+            fell = arena.falls[:, 0] > 0
 
     arrays = {name: np.stack(column, axis=1) for name, column in rows.items()}
     struck = controller.library.strikes[controller.scorer.state.clip[0]]

@@ -17,7 +17,7 @@ from nakmuay.body.skeleton import HINGE_NAMES
 from nakmuay.brain.events import Event
 from nakmuay.brain.joints import JOINTS, joint_share
 from nakmuay.brain.muscles import muscle_names
-from nakmuay.control.state import MODES
+from nakmuay.control.modes import MODES
 from nakmuay.errors import InputError
 
 FORMAT = 1

@@ -12,22 +12,23 @@ from nakmuay.control.allocation import Allocator
 from nakmuay.control.muscles import Muscles
 from nakmuay.control.state import ControlState
 from nakmuay.motion.clip import COLUMNS
-from nakmuay.physics.worlds import Control, Worlds
+from nakmuay.physics.view import View
+from nakmuay.physics.worlds import Control
 from nakmuay.policy.policy import Policy
 
 EXCITATION_AN_ACTION = 0.2
 """With actions limited to 5, a muscle can go from off to full on, wherever it rests."""
 
 
-def servo_torque(targets: Floats, worlds: Worlds) -> Floats:
+def servo_torque(targets: Floats, view: View) -> Floats:
     """What the servos would give (n, 48), were they there."""
-    error = targets - worlds.qpos[:, HINGE_ANGLES] - DAMPING_SECONDS * worlds.qvel[:, HINGE_SPEEDS]
+    error = targets - view.qpos[:, HINGE_ANGLES] - DAMPING_SECONDS * view.qvel[:, HINGE_SPEEDS]
     return np.clip(STIFFNESS_NM_PER_RAD * error, -MAX_TORQUE_NM, MAX_TORQUE_NM)
 
 
 class Drive(ABC):
-    def __init__(self, policy: Policy, worlds: Worlds, state: ControlState) -> None:
-        self._worlds, self._state, self._settings = worlds, state, policy.drive
+    def __init__(self, policy: Policy, view: View, state: ControlState) -> None:
+        self._view, self._state, self._settings = view, state, policy.drive
         self.action_scale = np.array([policy.settings.action_rad, policy.settings.survive_action_rad])
         """What one unit of each action is worth: ordinarily, and in survive mode."""
 
@@ -45,46 +46,48 @@ class Drive(ABC):
 
 class ServoDrive(Drive):
     def begin(self, ids: Ints) -> None:
-        self._worlds.ctrl[ids] = self._targets()[ids]
+        self._view.ctrl[ids] = self._targets()[ids]
 
     def control(self) -> Control:
         return self._targets()
 
 
 class MuscleDrive(Drive):
-    def __init__(self, policy: Policy, worlds: Worlds, state: ControlState) -> None:
-        super().__init__(policy, worlds, state)
-        self.muscles = Muscles(worlds, policy.body)
+    def __init__(self, policy: Policy, view: View, state: ControlState) -> None:
+        super().__init__(policy, view, state)
+        self.muscles = Muscles(view, policy.body)
 
     def _activate(self, ids: Ints, activation: Floats) -> None:
-        self._worlds.ctrl[ids] = self.muscles.activation[ids] = activation
+        self._view.ctrl[ids] = self.muscles.activation[ids] = activation
 
 
 class AllocatedDrive(MuscleDrive):
     """At every physics step, the muscles are asked for the torques that the servos would give."""
 
-    def __init__(self, policy: Policy, worlds: Worlds, state: ControlState) -> None:
-        super().__init__(policy, worlds, state)
+    def __init__(self, policy: Policy, view: View, state: ControlState) -> None:
+        super().__init__(policy, view, state)
         self._allocator = Allocator(self.muscles)
 
     def begin(self, ids: Ints) -> None:
+        # Muscles are tensed for the lengths that the pose gives them.
+        self._view.worlds.forward(ids)
         duals = np.zeros_like(self._state.leg_duals[ids])
-        torque = servo_torque(self._targets(), self._worlds)[ids]
+        torque = servo_torque(self._targets(), self._view)[ids]
         self._activate(ids, self._allocator.settled(torque, self._settings.tone, duals, ids))
         self._state.leg_duals[ids] = duals
 
     def control(self) -> Control:
         state, targets = self._state, self._targets()
         return lambda: self._allocator.excitations(
-            servo_torque(targets, self._worlds), self._settings.tone, state.leg_duals
+            servo_torque(targets, self._view), self._settings.tone, state.leg_duals
         )
 
 
 class DirectDrive(MuscleDrive):
     """The policy excites each muscle. A stretch reflex, if there is one, adds to that at every step."""
 
-    def __init__(self, policy: Policy, worlds: Worlds, state: ControlState) -> None:
-        super().__init__(policy, worlds, state)
+    def __init__(self, policy: Policy, view: View, state: ControlState) -> None:
+        super().__init__(policy, view, state)
         self.resting = np.array(policy.drive.resting)
         self.action_scale = np.full((2, len(self.resting)), EXCITATION_AN_ACTION)
 
@@ -99,13 +102,13 @@ class DirectDrive(MuscleDrive):
 
     def reflex(self) -> Floats:
         """Excitation (n, muscles) for being longer than in the reference; negative for being shorter."""
-        state, worlds, settings = self._state, self._worlds, self._settings
-        away = worlds.qpos[:, HINGE_ANGLES] - state.reference[:, COLUMNS["angles"]]
-        away += settings.reflex_seconds * (worlds.qvel[:, HINGE_SPEEDS] - state.reference_speeds)
+        state, view, settings = self._state, self._view, self._settings
+        away = view.qpos[:, HINGE_ANGLES] - state.reference[:, COLUMNS["angles"]]
+        away += settings.reflex_seconds * (view.qvel[:, HINGE_SPEEDS] - state.reference_speeds)
         return settings.reflex_gain * self.muscles.stretch(away)
 
 
-def make_drive(policy: Policy, worlds: Worlds, state: ControlState) -> Drive:
+def make_drive(policy: Policy, view: View, state: ControlState) -> Drive:
     if policy.body not in MUSCLE_BODIES:
-        return ServoDrive(policy, worlds, state)
-    return (DirectDrive if policy.drive.direct else AllocatedDrive)(policy, worlds, state)
+        return ServoDrive(policy, view, state)
+    return (DirectDrive if policy.drive.direct else AllocatedDrive)(policy, view, state)

@@ -26,6 +26,7 @@ class Library:
         self._frames = np.array([clip.rows.shape[1] for clip in clips])
         self._first_row = np.cumsum([0] + [clip.rows.shape[0] * clip.rows.shape[1] for clip in clips[:-1]])
         self.seconds = np.array([info.seconds[0] for info in self.infos])
+        self.kinds = np.array([info.kind for info in self.infos])
 
         self.guard = clips[STANCE_CLIP].rows[0, 0].astype(float)
         soles = points_of(self.guard)[SOLES, :2] + self.guard[COLUMNS["com"]][:2]

@@ -7,7 +7,7 @@ import numpy as np
 from nakmuay.arrays import Floats, Ints
 from nakmuay.body.muscles import musculature
 from nakmuay.body.skeleton import HINGE_NAMES, HINGE_SPEEDS, HINGES, SIDES
-from nakmuay.physics.worlds import Worlds
+from nakmuay.physics.view import View
 
 LEG_HINGES = np.flatnonzero([hinge.region == "legs" for hinge in HINGES]).reshape(len(SIDES), -1)
 _EVERYONE = slice(None)
@@ -42,32 +42,37 @@ def passive_force(length: Floats, longest: Floats, at_longest: Floats) -> Floats
 
 
 class Muscles:
-    """The muscles of some worlds. Within a tick, lengths and levers are one physics step old."""
+    """One fighter's muscles. Within a tick, lengths and levers are one physics step old."""
 
-    def __init__(self, worlds: Worlds, body: str) -> None:
-        model, layout = worlds.model, musculature(body)
-        self.activation, self.length_m = worlds.activation, worlds.field("actuator_length")
-        self.speed_m_s = worlds.field("actuator_velocity")
+    def __init__(self, view: View, body: str) -> None:
+        worlds, own, layout = view.worlds, view.actuators, musculature(body)
+        model, count = worlds.model, own.stop - own.start
+        self.activation, self.length_m = view.activation, worlds.field("actuator_length")[:, own]
+        self.speed_m_s = worlds.field("actuator_velocity")[:, own]
         # Views, so that a change of strength in the model is felt at once.
-        low, high, self.peak_force_n, _, self._shortest, self._longest = model.actuator_gainprm.T[:6]
-        self._top_speed, self._passive, self._lengthening_gain = model.actuator_gainprm.T[6:9]
-        self.on_seconds, self.off_seconds = model.actuator_dynprm.T[:2]
-        self.optimal_length_m = np.ptp(model.actuator_lengthrange, axis=1) / (high - low)
-        self._slack_m = model.actuator_lengthrange[:, 0] - low * self.optimal_length_m
+        low, high, self.peak_force_n, _, self._shortest, self._longest = model.actuator_gainprm[own].T[:6]
+        self._top_speed, self._passive, self._lengthening_gain = model.actuator_gainprm[own].T[6:9]
+        self.on_seconds, self.off_seconds = model.actuator_dynprm[own].T[:2]
+        self.optimal_length_m = np.ptp(model.actuator_lengthrange[own], axis=1) / (high - low)
+        self._slack_m = model.actuator_lengthrange[own, 0] - low * self.optimal_length_m
 
         self.paired = np.array([HINGE_NAMES.index(hinge.name) for hinge in layout.paired])
         """The hinges that have a pair."""
-        self.pairs, self.legs = slice(0, 2 * len(self.paired)), slice(2 * len(self.paired), model.nu)
-        self.pair_levers_m = -model.actuator_gear[self.pairs, 0]
-        self.per_leg = (model.nu - self.legs.start) // len(SIDES)
+        self.pairs, self.legs = slice(0, 2 * len(self.paired)), slice(2 * len(self.paired), count)
+        self.pair_levers_m = -model.actuator_gear[own][self.pairs, 0]
+        self.per_leg = (count - self.legs.start) // len(SIDES)
         if self.per_leg:
             self._jacobian = worlds.field("ten_J")
-            tendons = model.actuator_trnid[self.legs, 0]
-            entries = np.zeros((model.ntendon, len(HINGES)), int) - 1
-            for tendon, (first, count) in enumerate(zip(model.ten_J_rowadr, model.ten_J_rownnz, strict=True)):
-                hinges = model.ten_J_colind[first : first + count] - HINGE_SPEEDS.start
-                entries[tendon, hinges[hinges >= 0]] = first + np.flatnonzero(hinges >= 0)
-            self._entries = entries[tendons.reshape(len(SIDES), 1, -1), LEG_HINGES[:, :, None]]
+            tendons = model.actuator_trnid[own][self.legs, 0]
+            entries = np.zeros((len(tendons), len(HINGES)), int) - 1
+            for row, first, size in zip(
+                entries, model.ten_J_rowadr[tendons], model.ten_J_rownnz[tendons], strict=True
+            ):
+                hinges = model.ten_J_colind[first : first + size] - view.first_dof - HINGE_SPEEDS.start
+                row[hinges[hinges >= 0]] = first + np.flatnonzero(hinges >= 0)
+            self._entries = entries[
+                np.arange(len(tendons)).reshape(len(SIDES), 1, -1), LEG_HINGES[:, :, None]
+            ]
             self._signs = -1.0 * (self._entries >= 0)
 
     def fibre_lengths(self, ids: Ints | slice = _EVERYONE) -> Floats:

@@ -12,7 +12,7 @@ from nakmuay.control.senses import Senses
 from nakmuay.control.state import STANCE_CLIP, ControlState
 from nakmuay.geometry import clipped, up_in_frame, yawed
 from nakmuay.motion.clip import COLUMNS, FISTS, SOLES
-from nakmuay.physics.worlds import Worlds
+from nakmuay.physics.view import View
 from nakmuay.policy.policy import FIRST_BUTTON, Block
 from nakmuay.policy.settings import ControlSettings
 
@@ -74,7 +74,7 @@ def typical_magnitudes(blocks: Sequence[Block]) -> Floats:
 
 
 def technique_errors(
-    state: ControlState, senses: Senses, worlds: Worlds, library: Library
+    state: ControlState, senses: Senses, view: View, library: Library
 ) -> tuple[Floats, Floats]:
     """How far the striker (n, 3) and the centre of mass (n, 2) are from where the technique puts them.
 
@@ -83,7 +83,7 @@ def technique_errors(
     com = state.anchor + yawed(state.reference[:, COLUMNS["com"]][:, :2], state.heading)
     wanted = yawed(state.reference[:, COLUMNS["striker"]], state.heading)
     wanted[:, :2] += com
-    striker = worlds.site_xpos[worlds.everyone, worlds.site_ids[library.striker[state.clip]]] - wanted
+    striker = view.worlds.site_xpos[view.everyone, view.site_ids[library.striker[state.clip]]] - wanted
     return (
         yawed(striker, -senses.facing) * library.strikes[state.clip, None],
         yawed(senses.com_world[:, :2] - com, -senses.facing) * state.in_technique[:, None],
@@ -91,28 +91,28 @@ def technique_errors(
 
 
 def observe(
-    state: ControlState, senses: Senses, worlds: Worlds, library: Library, settings: ControlSettings
+    state: ControlState, senses: Senses, view: View, library: Library, settings: ControlSettings
 ) -> dict[str, Floats]:
     """Every block, by name, each (n, size)."""
-    reference, count = state.reference, worlds.count
+    reference, count = state.reference, view.count
     angle = 2 * np.pi * state.progress
     sin, cos = np.sin(angle), np.cos(angle)
     cycle = np.array([sin, cos, 2 * sin * cos, cos * cos - sin * sin]).T
     in_rhythm = (state.clip == STANCE_CLIP) & ~state.surviving
     return {
-        "up": up_in_frame(worlds.qpos[:, 3:7]),
+        "up": up_in_frame(view.qpos[:, 3:7]),
         "tilt": senses.tilt,
         "height_error": senses.com_world[:, 2:] - reference[:, COLUMNS["com"]][:, 2:],
         "heading_error": clipped(senses.heading_error, -1, 1)[:, None],
         "com_velocity": senses.unplanned_velocity,
         "com_velocity_error": senses.com_velocity - reference[:, COLUMNS["com_velocity"]],
-        "spin_error": worlds.qvel[:, 3:6] - reference[:, COLUMNS["pelvis_spin"]],
+        "spin_error": view.qvel[:, 3:6] - reference[:, COLUMNS["pelvis_spin"]],
         "capture_point": np.concatenate([senses.capture_from_middle, senses.capture_outside], axis=1),
         "angle_errors": senses.angle_errors,
         "speed_errors": senses.speed_errors,
         "point_errors": senses.point_errors.reshape(count, -1),
         "sole_heights": np.minimum(senses.points[:, SOLES, 2], 0.3),
-        "foot_load": np.minimum(worlds.foot_load_n / WEIGHT_N, 1.5) - 0.5,
+        "foot_load": np.minimum(view.foot_load_n / WEIGHT_N, 1.5) - 0.5,
         "correction": state.correction,
         "rhythm": cycle[:, :2] * in_rhythm[:, None],
         "mode": np.array([state.surviving, state.stepping, state.in_technique]).T,
@@ -122,17 +122,17 @@ def observe(
         "reference_spin": reference[:, COLUMNS["pelvis_spin"]],
         "reference_grounded": reference[:, COLUMNS["grounded"]] - 1,
         "reference_soon": reference[:, COLUMNS["soon"]],
-        "activations": worlds.activation,
-    } | _technique_blocks(state, senses, worlds, library, settings)
+        "activations": view.activation,
+    } | _technique_blocks(state, senses, view, library, settings)
 
 
 def _technique_blocks(
-    state: ControlState, senses: Senses, worlds: Worlds, library: Library, settings: ControlSettings
+    state: ControlState, senses: Senses, view: View, library: Library, settings: ControlSettings
 ) -> dict[str, Floats]:
     if not state.in_technique.any():
         sizes = {name: _BLOCKS[name][0] for name in _TECHNIQUE_BLOCKS}
         sizes["buttons"] = len(library.infos) - FIRST_BUTTON
-        return {name: np.zeros((worlds.count, size)) for name, size in sizes.items()}
+        return {name: np.zeros((view.count, size)) for name, size in sizes.items()}
     striking = library.strikes[state.clip, None]
     # The clock is a row of overlapping ramps, each peaking at its own moment of the technique.
     marks = state.progress[:, None] * (CLOCK_MARKS - 1) - np.arange(CLOCK_MARKS)
@@ -142,12 +142,12 @@ def _technique_blocks(
         np.maximum(1 - np.abs(marks), 0) * state.in_technique[:, None],
         np.maximum(1 - np.abs(strike_marks), 0) * striking,
     ]
-    striker_error, drift = technique_errors(state, senses, worlds, library)
+    striker_error, drift = technique_errors(state, senses, view, library)
     return {
         "technique_clock": np.concatenate(clock, axis=1),
         "target": yawed(state.target - senses.com_world, -senses.facing) * striking,
         "aim": np.column_stack(
-            [aim(state, library, settings, worlds.everyone), state.on_prop & striking[:, 0]]
+            [aim(state, library, settings, view.everyone), state.on_prop & striking[:, 0]]
         ),
         "striker_error": striker_error,
         "drift": drift,

@@ -7,7 +7,7 @@ from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control.footwork import gait_blend
 from nakmuay.control.library import Library
 from nakmuay.control.state import FOOTWORK_CLIP, ControlState
-from nakmuay.geometry import smoothstep, yawed
+from nakmuay.geometry import dot, smoothstep, yawed
 from nakmuay.motion.clip import AIM_LEFT_M, COLUMNS
 from nakmuay.policy.settings import ControlSettings
 
@@ -57,6 +57,9 @@ def advance_reference(state: ControlState, library: Library, settings: ControlSe
 def ease_into_clip(state: ControlState, library: Library, settings: ControlSettings, ids: Ints) -> None:
     """Call after changing `clip` or `progress`, so that the reference's pose does not jump."""
     rows = clip_rows(state, library, settings, ids)
+    # A full turn ends on the guard's quaternion with the other sign, which would ease through zero.
+    quat = COLUMNS["pelvis_quat"]
+    state.reference[ids[dot(state.reference[ids, quat], rows[:, quat]) < 0], quat] *= -1
     state.reference[ids, _FIRST_UNBLENDED:] = rows[:, _FIRST_UNBLENDED:]
     state.blend_offset[ids] = state.reference[ids] - rows
     state.blend_age[ids] = 0

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from nakmuay.arrays import Floats
-from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_SPEEDS
+from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_SPEEDS, SITE_NAMES
 from nakmuay.control.library import points_of
 from nakmuay.control.state import ControlState
 from nakmuay.geometry import length, nearest_on_segment, quat_difference, quat_yaw, wrap, yawed, yawed_quat
 from nakmuay.motion.clip import ANKLES, COLUMNS, POINT_BODIES, POINT_SITES, SOLES
-from nakmuay.physics.worlds import Worlds
+from nakmuay.physics.view import View
 from nakmuay.policy.settings import ControlSettings
 
 _LEVEL = np.array([1.0, 1.0, 0.0])
@@ -55,16 +55,16 @@ def _by_column(array: Floats) -> Floats:
 
 
 class Sensing:
-    def __init__(self, worlds: Worlds, settings: ControlSettings) -> None:
-        self._worlds, self._settings = worlds, settings
-        self._site_ids = np.array([worlds.model.site(name).id for name in POINT_SITES])
-        self._body_ids = np.array([worlds.model.body(name).id for name in POINT_BODIES])
-        self._com, self._com_velocity = worlds.sensor_columns("com"), worlds.sensor_columns("com_velocity")
+    def __init__(self, view: View, settings: ControlSettings) -> None:
+        self._view, self._settings = view, settings
+        self._site_ids = view.site_ids[[SITE_NAMES.index(name) for name in POINT_SITES]]
+        self._body_ids = np.array([view.body_id(name) for name in POINT_BODIES])
+        self._com, self._com_velocity = view.sensor_columns("com"), view.sensor_columns("com_velocity")
 
     def __call__(self, state: ControlState) -> Senses:
-        worlds, reference = self._worlds, state.reference
+        view, worlds, reference = self._view, self._view.worlds, state.reference
         away = quat_difference(
-            _by_column(worlds.qpos[:, 3:7]), _by_column(reference[:, COLUMNS["pelvis_quat"]])
+            _by_column(view.qpos[:, 3:7]), _by_column(reference[:, COLUMNS["pelvis_quat"]])
         )
         facing = quat_yaw(away)
         leaning = yawed_quat(away, -facing)
@@ -95,8 +95,8 @@ class Sensing:
             soles_world=in_world[:, SOLES],
             points=points,
             point_errors=points - wanted,
-            angle_errors=worlds.qpos[:, HINGE_ANGLES] - reference[:, COLUMNS["angles"]],
-            speed_errors=worlds.qvel[:, HINGE_SPEEDS] - state.reference_speeds,
+            angle_errors=view.qpos[:, HINGE_ANGLES] - reference[:, COLUMNS["angles"]],
+            speed_errors=view.qvel[:, HINGE_SPEEDS] - state.reference_speeds,
             capture_from_middle=from_middle,
             capture_outside=outside,
             imbalance=length(truly_outside) - length(wanted_outside),

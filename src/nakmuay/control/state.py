@@ -6,12 +6,11 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.skeleton import HINGES
+from nakmuay.control.modes import DOWN_MODE, STANCE_MODE, SURVIVE_MODE, TECHNIQUE_MODE
 from nakmuay.control.muscles import LEG_HINGES
 from nakmuay.motion.clip import ROW_WIDTH
 from nakmuay.policy.policy import FIRST_BUTTON
 
-MODES = ("stance", "technique", "walk", "survive", "down")
-STANCE_MODE, TECHNIQUE_MODE, WALK_MODE, SURVIVE_MODE, DOWN_MODE = range(len(MODES))
 STANCE_CLIP, FOOTWORK_CLIP = range(FIRST_BUTTON)
 
 
@@ -44,7 +43,7 @@ class ControlState:
     idle_beats: Ints
     """Since the plan came to rest."""
     stepping_mode: Ints
-    """Steps back into the stance are reported as the mode that they finish."""
+    """What the steps under way are reported as."""
     pause_ticks: Ints
 
     anchor: Floats

@@ -9,7 +9,7 @@ from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control.library import Library
 from nakmuay.control.state import ControlState
 from nakmuay.geometry import length, nearest_on_segment
-from nakmuay.physics.worlds import Worlds
+from nakmuay.physics.view import View
 from nakmuay.policy.settings import ControlSettings
 
 UNREACHED_M = 9.0
@@ -59,8 +59,9 @@ class StrikeState:
 
 
 class StrikeScorer:
-    def __init__(self, worlds: Worlds, library: Library, settings: ControlSettings) -> None:
-        self._worlds, self._library, self._settings = worlds, library, settings
+    def __init__(self, view: View, library: Library, settings: ControlSettings) -> None:
+        self._view, self._library, self._settings = view, library, settings
+        worlds = view.worlds
         self.state = StrikeState.zeros(worlds.count)
         self.just_ended = np.zeros(worlds.count, bool)
         # The training scene has no touch sensors: there, every strike is scored as if in the air.
@@ -84,8 +85,8 @@ class StrikeScorer:
         score.position[ids] = score.substep_position[ids] = self.striker_positions()[ids]
 
     def striker_positions(self) -> Floats:
-        worlds = self._worlds
-        return worlds.site_xpos[worlds.everyone, worlds.site_ids[self._library.striker[self.state.clip]]]
+        view = self._view
+        return view.worlds.site_xpos[view.everyone, view.site_ids[self._library.striker[self.state.clip]]]
 
     def after_tick(self, control: ControlState) -> None:
         score, library, settings = self.state, self._library, self._settings
@@ -110,7 +111,7 @@ class StrikeScorer:
 
     def after_substep(self, control: ControlState) -> None:
         """Watch for the striking limb's touch on its prop."""
-        score, worlds = self.state, self._worlds
+        score, worlds = self.state, self._view.worlds
         sensed = worlds.sensordata[worlds.everyone[:, None], self._touch_columns[score.clip]]
         force = sensed[:, :3] * (score.on_prop & control.in_technique)[:, None]
         position = self.striker_positions()

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from nakmuay.arena import disturb
+from nakmuay.arena.arena import Arena
 from nakmuay.body import look, props
 from nakmuay.body.muscles import FORCE_PARAMETER, MAX_STRENGTH, MUSCLE_BODIES, Musculature, musculature
 from nakmuay.body.scene import BODIES, TICK_SECONDS
@@ -18,15 +20,13 @@ from nakmuay.brain.events import SHOVE_N
 from nakmuay.brain.joints import JOINTS
 from nakmuay.brain.recording import LEAD_TICKS
 from nakmuay.control import allocation, drive, observation, strike
-from nakmuay.control.controller import Controller
 from nakmuay.control.muscles import LEG_HINGES
 from nakmuay.errors import InputError
 from nakmuay.export.muscle_look import muscle_look
 from nakmuay.export.scene_xml import scene_xml
-from nakmuay.fighter import QUIET_STANCE_SECONDS
+from nakmuay.handle import QUIET_STANCE_SECONDS
 from nakmuay.measure.trial import WARM_UP_SECONDS, ticks
 from nakmuay.motion import clip
-from nakmuay.physics import disturb
 from nakmuay.physics.single import SingleWorld
 from nakmuay.policy.drive import DriveSettings
 from nakmuay.policy.file import encode_policy
@@ -63,7 +63,7 @@ def data_files(policy: Policy, other_bodies: Sequence[str] = ()) -> dict[str, by
     spec = policy.scene.spec()
     model = spec.compile()
     # A policy that the controller cannot run is refused here, with a message, and not in the browser.
-    Controller(policy, SingleWorld(model))
+    Arena(SingleWorld(model), policy)
     scene, weights = scene_xml(spec, model), encode_policy(policy)
     muscles = musculature(policy.body) if policy.body in MUSCLE_BODIES else Musculature((), None)
     folders = {body: body_folder(body) for body in other_bodies} | {policy.body: ""}
@@ -129,6 +129,7 @@ def _constants() -> dict[str, Any]:
         "shove_seconds": disturb.SHOVE_SECONDS,
         "cube": {
             "half_size": props.CUBE_HALF_SIZE,
+            "parked_damping": props.CUBE_PARKED_DAMPING,
             "flight_seconds": disturb.CUBE_FLIGHT_SECONDS,
             "descent_rad": disturb.CUBE_DESCENT_RAD,
             "standoff_m": disturb.CUBE_STANDOFF_M,

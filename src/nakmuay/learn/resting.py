@@ -4,11 +4,11 @@ import dataclasses
 
 import numpy as np
 
+from nakmuay.arena.arena import Arena
 from nakmuay.arrays import Floats
 from nakmuay.body.muscles import musculature
 from nakmuay.body.servo import DAMPING_SECONDS, STIFFNESS_NM_PER_RAD
 from nakmuay.control.allocation import Allocator
-from nakmuay.control.controller import Controller
 from nakmuay.control.muscles import Muscles
 from nakmuay.control.state import ControlState
 from nakmuay.learn.drive_config import UPPER_LIMB, DriveConfig
@@ -33,10 +33,13 @@ def resting_excitations(config: DriveConfig, allocated: Policy) -> tuple[float, 
     )
     if config.hold_stance:
         worlds = CpuWorlds(dataclasses.replace(allocated.scene, hanging_props=False).compile(), _PHASES, 1)
-        controller = Controller(allocated, worlds)
-        controller.reset(worlds.everyone, np.arange(_PHASES) / _PHASES)
+        arena = Arena(worlds, allocated)
+        arena.stand(worlds.everyone, [np.arange(_PHASES) / _PHASES])
+        controller = arena.controller
         torque, duals = reference_torque(controller.state), controller.state.leg_duals * 0
         # Averaged over the rhythm, which leaves what holds him up.
-        levels = Allocator(Muscles(worlds, allocated.body)).settled(torque, levels, duals, worlds.everyone)
+        levels = Allocator(Muscles(controller.view, allocated.body)).settled(
+            torque, levels, duals, worlds.everyone
+        )
         levels = levels.mean(axis=0)
     return tuple(np.round(levels, 4).tolist())

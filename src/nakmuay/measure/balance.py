@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from nakmuay.arena.disturb import CUBE_FLIGHT_SECONDS, SHOVE_SECONDS, throw_cubes
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, HINGES
-from nakmuay.control.state import DOWN_MODE
 from nakmuay.geometry import length
 from nakmuay.measure.trial import AFTERMATH_SECONDS, STANCE_SECONDS, WARM_UP_SECONDS, Trace, Trial, ticks
 from nakmuay.motion.clip import HEAD, SOLES
-from nakmuay.physics.disturb import CUBE_FLIGHT_SECONDS, SHOVE_SECONDS, throw_cubes
 from nakmuay.policy.policy import Policy
 
 CREEP_SECONDS = 10.0
@@ -128,7 +127,7 @@ def knockdown_trials(policy: Policy, count: int = 96, seed: int = 0, threads: in
     trial.run(AFTERMATH_SECONDS)
     trace = trial.take_trace()
     halved = _halved(trial, trace)
-    warning = ((trace.mode == DOWN_MODE).argmax(axis=0) - halved.argmax(axis=0)) * TICK_SECONDS
+    warning = ((trace.falls > 0).argmax(axis=0) - halved.argmax(axis=0)) * TICK_SECONDS
     warning = (warning * halved.any(axis=0))[trace.fell]
     foreseen = int((warning >= FORECAST_LEAD_SECONDS).sum())
     return Knockdowns(len(warning), foreseen, float(np.median(warning)) if len(warning) else None)

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 
 from nakmuay.body.muscles import MUSCLE_BODIES
 from nakmuay.measure import balance
+from nakmuay.measure.exchange import Exchange, exchange
 from nakmuay.measure.exertion import Energy, Limits, exertion_trials
 from nakmuay.measure.footwork import Walk, walk_trials
 from nakmuay.measure.precision import Precision, compare_precision
@@ -29,6 +30,7 @@ Section = Literal[
     "techniques",
     "presses",
     "footwork",
+    "exchange",
     "energy",
     "limits",
     "precision",
@@ -53,6 +55,7 @@ class Report:
     punches: Presses | None = None
     presses: Presses | None = None
     footwork: dict[str, Walk] | None = None
+    exchange: Exchange | None = None
     energy: Energy | None = None
     limits: Limits | None = None
     precision: Precision | None = None
@@ -92,6 +95,8 @@ def evaluate(
         jobs["presses"] = lambda: random_presses(policy, 4, presses, seed, threads)
     if "footwork" in policy.skills:
         jobs["footwork"] = lambda: walk_trials(policy, 1 if quick else 8, seed, threads)
+        if any(clip.info.strike for clip in policy.clips):
+            jobs["exchange"] = lambda: exchange(policy, 20 if quick else 600, seed)
     exertion = functools.cache(lambda: exertion_trials(policy, 1 if quick else 4, seed, threads))
     if policy.body in MUSCLE_BODIES:
         jobs["energy"] = lambda: exertion().energy

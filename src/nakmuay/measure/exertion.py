@@ -6,8 +6,9 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Mask
 from nakmuay.body.scene import PLAY_HZ, Scene
+from nakmuay.control.command import Command
 from nakmuay.control.drive import MuscleDrive
-from nakmuay.control.state import STANCE_MODE
+from nakmuay.control.modes import STANCE_MODE
 from nakmuay.measure.limits import GaugedScene, LimitGauge, LimitLoad
 from nakmuay.measure.metabolism import BASAL_W, TERMS, Calorimeter
 from nakmuay.measure.trial import AFTERMATH_SECONDS, WARM_UP_SECONDS, Trial
@@ -87,7 +88,7 @@ def exertion_trials(policy: Policy, repeats: int = 4, seed: int = 0, threads: in
     # Time is counted from the press, so every press must start at once.
     trial.restart(throwing[controller.state.mode[throwing] != STANCE_MODE])
     heights = np.repeat([info.height_in_metres("middle") for info in infos], repeats)
-    controller.press(throwing, FIRST_BUTTON - 1 + group[throwing], heights, False)
+    trial.command(Command(FIRST_BUTTON - 1 + group[throwing], heights), throwing)
 
     ends = np.round(PLAY_HZ * np.array(seconds)).astype(int)[group]
     recovered, safe = (ends + (group > 0) * round(PLAY_HZ * s) for s in (RECOVERY_SECONDS, AFTERMATH_SECONDS))
@@ -108,7 +109,7 @@ def exertion_trials(policy: Policy, repeats: int = 4, seed: int = 0, threads: in
     fell = np.zeros(len(group), bool)
     for until in np.unique(safe).tolist():
         trial.run((until - step) / PLAY_HZ, watch)
-        fell[safe == until] = controller.state.down[safe == until]
+        fell[safe == until] = trial.arena.falls[safe == until, 0] > 0
 
     stayed = [(group == index) & ~fell for index in range(len(seconds))]
     stance, *thrown = (Loaded(repeats, repeats - int(up.sum()), gauge.loads(up)) for up in stayed)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nakmuay.arrays import Floats
+from nakmuay.control.command import Command
 from nakmuay.geometry import length, wrap, yawed
 from nakmuay.measure.trial import AFTERMATH_SECONDS, Trace, Trial, ticks
 from nakmuay.motion.clip import SOLES
@@ -54,10 +55,10 @@ def walk_trials(policy: Policy, repeats: int = 4, seed: int = 0, threads: int = 
     controls = np.repeat(np.array(list(_CONTROLS.values()), float), repeats, axis=0)
     trial = Trial(policy, len(controls), seed, threads)
     state = trial.controller.state
-    state.stick[:], state.turn[:] = controls[:, :2], controls[:, 2]
+    trial.command(Command(stick=controls[:, :2], turn=controls[:, 2]))
     trial.run(WALK_SECONDS)
     walk = trial.take_trace()
-    state.stick[:], state.turn[:] = 0, 0
+    trial.command(Command(stick=np.zeros(2), turn=0.0))
     trial.run(AFTERMATH_SECONDS + 0.5)
     stop = trial.take_trace()
 

@@ -52,7 +52,7 @@ class Standing:
 def standing(policy: Policy, seed: int = 0, threads: int = 0) -> Standing:
     trial = Trial(policy, _STANDERS, seed, threads)
     controller, poses, opposed, wanted_heights = trial.controller, [], [], []
-    while not poses or (len(poses) < ticks(STANDING_SECONDS) and not controller.state.down.any()):
+    while not poses or (len(poses) < ticks(STANDING_SECONDS) and not trial.arena.falls.any()):
         trial.run(TICK_SECONDS)
         poses.append(pose_score(controller.senses.angle_errors))
         wanted_heights.append(points_of(controller.state.reference)[:, HEAD, 2].copy())
@@ -103,10 +103,10 @@ def seconds_to_fold(policy: Policy, count: int = 8, seed: int = 0, threads: int 
     """The median time from the stance to a fall, with every action at zero."""
     trial = Trial(policy, count, seed, threads)
     trial.restart(trial.worlds.everyone)
-    controller, up_ticks = trial.controller, np.zeros(count)
-    while not controller.state.down.all() and up_ticks.max() < ticks(_LONGEST_FOLD_SECONDS):
-        up_ticks += ~controller.state.down
-        controller.tick(np.zeros((count, policy.actions)))
+    falls, up_ticks = trial.arena.falls[:, 0], np.zeros(count)
+    while not falls.all() and up_ticks.max() < ticks(_LONGEST_FOLD_SECONDS):
+        up_ticks += falls == 0
+        trial.arena.step(np.zeros((count, policy.actions)))
     return float(np.median(up_ticks)) * TICK_SECONDS
 
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nakmuay.arena.disturb import throw_cubes
+from nakmuay.control.command import Command
 from nakmuay.control.drive import DirectDrive
 from nakmuay.measure.balance import cube_trials
 from nakmuay.measure.techniques import punch_trials
 from nakmuay.measure.trial import Trial
 from nakmuay.motion.clip import COLUMNS
-from nakmuay.physics.disturb import throw_cubes
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
 
 _WORLDS, _TICKS = 30, 100
@@ -39,7 +40,7 @@ def compare_precision(half: Policy, full: Policy, seed: int = 0, threads: int = 
     throw_cubes(trial.worlds, cubed, random.uniform(4, 6, 8), random.uniform(6.5, 8, 8), cubed * np.pi / 4)
     if half.buttons:
         clips = FIRST_BUTTON + striking % len(half.buttons)
-        controller.press(striking, clips, controller.library.heights[clips, 1], False)
+        trial.command(Command(clips, controller.library.heights[clips, 1]), striking)
     drive, state = controller.drive, controller.state
     targets, differences = [], []
     for _ in range(_TICKS):
@@ -50,7 +51,7 @@ def compare_precision(half: Policy, full: Policy, seed: int = 0, threads: int = 
         else:
             targets.append(state.reference[:, COLUMNS["servo_targets"]] + scale * action)
         differences.append(scale * (action - full.act(observation)))
-        controller.tick(action)
+        trial.arena.step(action)
 
     policies = {"half": half, "full": full}
     cubes = {name: cube_trials(policy, seed=seed, threads=threads) for name, policy in policies.items()}

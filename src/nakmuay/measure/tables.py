@@ -28,6 +28,7 @@ def tables(report: Report) -> list[TextTable]:
         _recoveries(report),
         _form(report),
         _footwork(report),
+        _exchange(report),
         _stance_energy(report),
         _technique_energy(report),
         _limits(report),
@@ -79,6 +80,18 @@ def _balance(report: Report) -> TextTable:
         if presses and presses.presses:
             rows.append((f"{label}: falls", f"{presses.falls} in {presses.presses}"))
     return TextTable("Balance", ("Measure", "Result"), rows)
+
+
+def _exchange(report: Report) -> TextTable:
+    rows, title = [], "Exchange"
+    if exchange := report.exchange:
+        title += f" ({exchange.seconds:g} s of two scripts)"
+        counts = {
+            "Strikes thrown": exchange.thrown, "Clean blows": exchange.clean,
+            "Blocked blows": exchange.blocked, "Falls": exchange.falls,
+        }  # fmt: skip
+        rows = [(name, str(n), _number(exchange.a_fighter_a_minute(n))) for name, n in counts.items()]
+    return TextTable(title, ("Measure", "Both fighters", "A fighter a minute"), rows)
 
 
 def _hits(aims: Iterable[AimResult]) -> str:

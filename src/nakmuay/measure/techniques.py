@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nakmuay.arrays import Floats
-from nakmuay.control.state import STANCE_MODE
+from nakmuay.control.command import Command
+from nakmuay.control.modes import STANCE_MODE
 from nakmuay.control.strike import StrikeResult
 from nakmuay.errors import require_choice
 from nakmuay.fighter import Fighter
@@ -85,10 +86,9 @@ def technique_trials(
     # The target can only be moved once the technique has begun, so every press must start at once.
     trial.restart(np.flatnonzero(controller.state.mode != STANCE_MODE))
     trial.take_trace()
-    controller.press(trial.worlds.everyone, clip, heights, np.array([aim.on == "bag" for aim in aims]))
-    controller.state.target[:] += yawed(
-        np.array([[0, aim.left_m, 0] for aim in aims]), controller.state.heading
-    )
+    trial.command(Command(clip, heights, np.array([aim.on == "bag" for aim in aims])))
+    sideways = yawed(np.array([[0, aim.left_m, 0] for aim in aims]), controller.state.heading)
+    trial.command(Command(target=controller.state.target + sideways))
     trial.run(info.seconds[0] + AFTERMATH_SECONDS)
     trace = trial.take_trace()
 
@@ -135,7 +135,7 @@ def punch_trials(policy: Policy, seed: int = 0, threads: int = 0) -> Presses:
     if not throws:
         return Presses(0, 0)
     trial = Trial(policy, len(throws), seed, threads)
-    trial.controller.press(trial.worlds.everyone, *(np.array(column) for column in zip(*throws, strict=True)))
+    trial.command(Command(*(np.array(column) for column in zip(*throws, strict=True))))
     trial.run(max(infos[clip].seconds[0] for clip, _, _ in throws) + AFTERMATH_SECONDS)
     return Presses(len(throws), int(trial.take_trace().fell.sum()))
 
@@ -155,13 +155,15 @@ def random_presses(
         ids = np.flatnonzero((state.queued_clip == 0) & (pressed < presses))
         clip = random.integers(FIRST_BUTTON, len(policy.clips), len(ids))
         heights = controller.library.heights[clip, random.integers(0, len(HEIGHT_NAMES), len(ids))]
-        controller.press(ids, clip, heights, random.random(len(ids)) < 0.5)
+        trial.command(Command(clip, heights, random.random(len(ids)) < 0.5), ids)
         pressed[ids] += 1
         waited_ticks[ids] = 0
         waited_ticks += ticks(0.1) * (state.queued_clip > 0)
         trial.run(0.1)
         trial.take_trace()
-        if (fallen := np.flatnonzero(state.down | (waited_ticks > ticks(_STALLED_SECONDS)))).size:
+        if (
+            fallen := np.flatnonzero((trial.arena.falls[:, 0] > 0) | (waited_ticks > ticks(_STALLED_SECONDS)))
+        ).size:
             falls += len(fallen)
             trial.restart(fallen)
             waited_ticks[fallen] = 0
@@ -174,7 +176,7 @@ def simulated_poses(policy: Policy, name: str, on: str = "air") -> tuple[Floats,
     """One pose a tick of the policy throwing a technique (or keeping the stance), and its target."""
     names = [clip.info.name for clip in policy.clips]
     seconds = policy.clips[names.index(require_choice("clip of this policy", name, names))].info.seconds[0]
-    fighter = Fighter(policy, policy.body)
+    fighter = Fighter(policy)
     fighter.step(50)
     target = fighter.press(name, on=on) if name in policy.buttons else None
     poses = [fighter.data.qpos.copy()]

@@ -4,17 +4,17 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from nakmuay.arena.arena import Arena
+from nakmuay.arena.disturb import SHOVE_SECONDS, towards_him
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.body.skeleton import HINGE_SPEEDS, HINGES, POSE
-from nakmuay.control.controller import Controller
+from nakmuay.body.skeleton import HINGE_SPEEDS
+from nakmuay.control.command import Command
 from nakmuay.control.library import points_of
-from nakmuay.control.state import DOWN_MODE
-from nakmuay.fighter import POSE_NOISE_RAD
+from nakmuay.control.modes import DOWN_MODE
 from nakmuay.geometry import length, quat_yaw, wrap, yawed
 from nakmuay.motion.clip import FISTS, HEAD, SOLES
 from nakmuay.physics.cpu import CpuWorlds
-from nakmuay.physics.disturb import SHOVE_SECONDS, towards_him
 from nakmuay.physics.worlds import Watcher
 from nakmuay.policy.policy import Policy
 
@@ -45,10 +45,12 @@ class Trace:
     foot_load_n: Floats
     mode: Ints
     forecast: Floats
+    falls: Ints
+    """Since he was last stood up."""
 
     @property
     def fell(self) -> Mask:
-        return self.mode[-1] == DOWN_MODE
+        return self.falls[-1] > 0
 
     @property
     def pelvis_yaw(self) -> Floats:
@@ -61,7 +63,8 @@ class Trial:
         self.policy = policy
         self.random = np.random.default_rng([_EVALUATION_STREAM, seed])
         self.worlds = CpuWorlds(policy.scene.compile(), count, threads)
-        self.controller = Controller(policy, self.worlds)
+        self.arena = Arena(self.worlds, policy)
+        self.controller = self.arena.controller
         self._rows: list[tuple[Floats, ...]] = []
         self.restart(self.worlds.everyone)
         self._note()
@@ -69,22 +72,22 @@ class Trial:
         self.warm_up = self.take_trace()
 
     def restart(self, ids: Ints) -> None:
-        noise = self.random.normal(0, POSE_NOISE_RAD, (len(ids), len(HINGES)))
         if len(ids):
-            self.controller.reset(ids, self.random.random(len(ids)), noise)
+            self.arena.reset(ids, self.random)
+
+    def command(self, command: Command, ids: Ints | None = None) -> None:
+        """To everyone, unless `ids` are given."""
+        self.arena.command(self.worlds.everyone if ids is None else ids, command)
 
     def run(self, seconds: float, watcher: Watcher | None = None) -> None:
         for _ in range(ticks(seconds)):
-            self.controller.tick(self.policy.act(self.controller.observation()), watcher)
-            self.controller.state.down[:] |= self.worlds.diverged()
+            self.arena.step(self.policy.act(self.controller.observation()), watcher=watcher)
             self._note()
 
     def shove(self, newtons: Floats | float, bearing: Floats) -> None:
         """Push every chest, from `bearing` (n,) off his facing, and run until the push ends."""
-        force = self.worlds.xfrc_applied[:, self.worlds.model.body("chest").id, :3]
-        force[:] = np.reshape(newtons, (-1, 1)) * towards_him(bearing + self.controller.senses.facing)
+        self.arena.shove(np.reshape(newtons, (-1, 1)) * towards_him(bearing + self.controller.senses.facing))
         self.run(SHOVE_SECONDS)
-        force[:] = 0
 
     def take_trace(self) -> Trace:
         """Everything since the last trace was taken."""
@@ -120,12 +123,13 @@ class Trial:
         controller, senses = self.controller, self.controller.senses
         self._rows.append(
             (
-                self.worlds.qpos[:, POSE].copy(),
-                self.worlds.qvel[:, HINGE_SPEEDS].astype(np.float32),
+                controller.view.qpos.copy(),
+                controller.view.qvel[:, HINGE_SPEEDS].astype(np.float32),
                 yawed(senses.points, senses.facing) + (senses.com_world * [1, 1, 0])[:, None],
                 senses.facing,
-                self.worlds.foot_load_n.copy(),
+                controller.view.foot_load_n.copy(),
                 controller.state.mode,
                 self.policy.forecast(controller.observation()),
+                self.arena.falls[:, 0].copy(),
             )
         )

@@ -51,6 +51,11 @@ class ClipInfo:
     speeds: tuple[float, ...] = ()
     """For footwork, how fast each of `GAITS` goes, in m/s or rad/s."""
 
+    @property
+    def kind(self) -> str:
+        """Stance, footwork or technique. No button can have one of the first two names."""
+        return self.name if self.name in (STANCE, FOOTWORK) else "technique"
+
     def height_in_metres(self, height: str | float) -> float:
         """Check the height that a press asks for. A defence takes any, and makes no use of it."""
         heights = self.strike.heights if self.strike else (0.0, 0.0, math.inf)

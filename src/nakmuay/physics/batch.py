@@ -11,20 +11,26 @@ from nakmuay.arrays import Floats
 NO_STAGE = int(mujoco.mjtStage.mjSTAGE_NONE)
 VELOCITY_STAGE = int(mujoco.mjtStage.mjSTAGE_VEL)
 _FORCE_STAGE = int(mujoco.mjtStage.mjSTAGE_ACC)
+_FORCE_FIELDS = (
+    "act_dot", "actuator_force", "cacc", "cfrc_ext", "cfrc_int", "qacc", "qacc_smooth",
+    "qfrc_actuator", "qfrc_constraint", "qfrc_smooth",
+)  # fmt: skip
+"""What MuJoCo works out after the velocity stage."""
 
 
 class ForceKeepingBatch(Batch):
-    """A pass that stops short of forces leaves another world's in a plain batch's read-only outputs.
-
-    `kept` holds live copies of the fields with forces in them, in which each world has its own.
-    """
+    """A pass that stops short of forces leaves another world's in a plain batch's read-only outputs."""
 
     def __init__(self, model: mujoco.MjModel, count: int, threads: int) -> None:
         super().__init__(model, count, threads)
-        self.kept: dict[str, Floats] = {
-            name: self.bind(name).copy() for name in ("sensordata", "qfrc_actuator")
-        }
+        self._kept = {name: self.bind(name).copy() for name in ("sensordata", "qfrc_actuator")}
         self._senses_motion = np.repeat(model.sensor_needstage <= VELOCITY_STAGE, model.sensor_dim)
+
+    def live(self, name: str) -> Floats:
+        """As `bind`, but a field with forces in it is a live copy, in which each world has its own."""
+        if name in _FORCE_FIELDS and name not in self._kept:
+            self._kept[name] = self.bind(name).copy()
+        return self._kept[name] if name in self._kept else self.bind(name)
 
     def step(self, ids: Any = None, nstep: int = 1, stage: int = NO_STAGE) -> None:
         super().step(ids, nstep, stage)
@@ -36,17 +42,17 @@ class ForceKeepingBatch(Batch):
 
     def reset(self, ids: Any = None, keyframe: Any = -1, stage: int = _FORCE_STAGE) -> None:
         super().reset(ids, keyframe, stage)
-        for values in self.kept.values():
+        for values in self._kept.values():
             values[_rows(ids)] = 0
         if int(stage) != NO_STAGE:
             self._copy_out(ids, with_forces=int(stage) == _FORCE_STAGE)
 
     def _copy_out(self, ids: Any, with_forces: bool) -> None:
         if with_forces:
-            for name, values in self.kept.items():
+            for name, values in self._kept.items():
                 values[_rows(ids)] = self.bind(name)[_rows(ids)]
         else:
-            np.copyto(self.kept["sensordata"], self.bind("sensordata"), where=self._senses_motion)
+            np.copyto(self._kept["sensordata"], self.bind("sensordata"), where=self._senses_motion)
 
 
 def _rows(ids: Any) -> Any:

@@ -14,33 +14,25 @@ class CpuWorlds(Worlds):
     def __init__(self, model: mujoco.MjModel, count: int, threads: int = 0) -> None:
         """`threads=0` uses every core."""
         self.batch = ForceKeepingBatch(model, count, threads)
-        self._bound: set[str] = set()
-        super().__init__(model, self._bind)
-        self._usual_fields = len(self._bound)
+        super().__init__(model, self.batch.live)
         self._disabled = self.batch.expand("opt.disableflags")
-
-    def _bind(self, name: str) -> Floats:
-        self._bound.add(name)
-        return self.batch.kept[name] if name in self.batch.kept else self.batch.bind(name)
 
     def step(self, control: Control, watcher: Watcher | None = None) -> None:
         if watcher is None and not callable(control):
             self.ctrl[:] = control
-            # Any other field may be a force, which only the batch's own, dearer, pass would keep.
-            stage = VELOCITY_STAGE if len(self._bound) > self._usual_fields else NO_STAGE
-            self.batch.step(nstep=self.substeps, stage=stage)
+            self.batch.step(nstep=self.substeps)
         else:
-            stage = NO_STAGE
             for _ in range(self.substeps):
                 self.ctrl[:] = control() if callable(control) else control
                 self.batch.step()
                 if watcher:
                     watcher()
         self._read_foot_load()
-        if stage == NO_STAGE:
-            self.forward(self.everyone)
+        self.forward(self.everyone)
 
     def reset(self, ids: Ints) -> None:
+        if self.batch.expanded("dof_damping") is not None:
+            self.batch.expand("dof_damping")[ids] = self.model.dof_damping
         self.batch.reset(ids, stage=NO_STAGE)
 
     def forward(self, ids: Ints) -> None:
@@ -58,8 +50,9 @@ class CpuWorlds(Worlds):
     def saved_state(self) -> Floats:
         return self.batch.state
 
-    def set_cube_mass(self, ids: Ints, kg: Floats) -> None:
+    def release_cube(self, ids: Ints, kg: Floats) -> None:
         cube = self.model.body("cube").id
+        self.batch.expand("dof_damping")[ids, self.body_state("cube")[1]] = 0
         self.batch.expand("body_mass")[ids, cube] = kg
         self.batch.expand("body_inertia")[ids, cube] = cube_inertia(np.asarray(kg))[:, None]
         self.batch.set_const()

@@ -7,6 +7,7 @@ import numpy as np
 from mujoco_warp import OverflowType  # pyright: ignore[reportMissingModuleSource]
 
 from nakmuay.arrays import Floats, Ints, Mask
+from nakmuay.body.props import CUBE_PARKED_DAMPING
 from nakmuay.errors import InputError
 from nakmuay.physics.warp_device import Device, Room
 from nakmuay.physics.worlds import Control, Watcher, Worlds, cube_inertia
@@ -40,7 +41,7 @@ class WarpWorlds(Worlds):
             name: view.reshape(count, *parts[name].shape) for name, view in zip(parts, columns, strict=True)
         }
         self._outputs: dict[str, Floats] = {}
-        self._diverged = np.zeros(count, bool)
+        self._diverged, self._cube_released = np.zeros((2, count), bool)
         self._force_sensors = np.repeat(
             model.sensor_needstage == mujoco.mjtStage.mjSTAGE_ACC, model.sensor_dim
         )
@@ -63,6 +64,9 @@ class WarpWorlds(Worlds):
 
     def reset(self, ids: Ints) -> None:
         self._state[ids], self._diverged[ids] = self._first_state, False
+        if self._cube_released[ids].any():
+            self.device.set_damping(ids, self.body_state("cube")[1], CUBE_PARKED_DAMPING)
+            self._cube_released[ids] = False
         for mirror in self._outputs.values():
             mirror[ids] = 0
 
@@ -82,7 +86,9 @@ class WarpWorlds(Worlds):
     def saved_state(self) -> Floats:
         return self._state
 
-    def set_cube_mass(self, ids: Ints, kg: Floats) -> None:
+    def release_cube(self, ids: Ints, kg: Floats) -> None:
+        self.device.set_damping(ids, self.body_state("cube")[1], 0.0)
+        self._cube_released[ids] = True
         self.device.set_mass(ids, self.model.body("cube").id, kg, cube_inertia(np.asarray(kg))[:, None])
 
     def _bind(self, name: str) -> Floats:

@@ -15,8 +15,15 @@ from nakmuay.arrays import Floats, Ints
 
 _log = logging.getLogger(__name__)
 
-# What a change of one body's mass reaches. Other model fields are shared by all the worlds.
-_MASS_FIELDS = ("body_mass", "body_inertia", "body_subtreemass", "body_invweight0", "dof_invweight0")
+# What throwing the cube changes. Other model fields are shared by all the worlds.
+_CUBE_FIELDS = (
+    "body_mass",
+    "body_inertia",
+    "body_subtreemass",
+    "body_invweight0",
+    "dof_invweight0",
+    "dof_damping",
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,7 @@ class Device:
         self._source, self._count = _supported(model), count
         has_cube = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_BODY, "cube") >= 0
         with wp.ScopedDevice(self._device):
-            self._model = mjw.put_model(self._source, dict.fromkeys(_MASS_FIELDS if has_cube else (), count))
+            self._model = mjw.put_model(self._source, dict.fromkeys(_CUBE_FIELDS if has_cube else (), count))
         # The flags are read after every launch. Warp's own report is a line for each world and step.
         self._model.opt.warn_overflow = 0
         self.allocate(room)
@@ -75,6 +82,11 @@ class Device:
     def refresh(self) -> None:
         """Make positions, velocities and their sensors current, and leave forces as they are."""
         self._launch(_refresh)
+
+    def set_damping(self, ids: Ints, dofs: slice, damping: float) -> None:
+        changed = self._model.dof_damping.numpy().copy()
+        changed[ids, dofs] = damping
+        self._model.dof_damping.assign(changed)
 
     def set_mass(self, ids: Ints, body: int, kg: Floats, inertia: Floats) -> None:
         for array, values in ((self._model.body_mass, kg), (self._model.body_inertia, inertia)):

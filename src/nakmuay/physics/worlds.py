@@ -1,4 +1,4 @@
-"""What the controller needs from physics, whichever engine steps it."""
+"""What the arena needs from physics, whichever engine steps it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -10,7 +10,6 @@ import numpy as np
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body import props
 from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.body.skeleton import HINGE_SPEEDS, SIDES, SITE_NAMES
 
 Watcher = Callable[[], None]
 """Called after every physics step, when derived fields describe the moment that step began."""
@@ -31,14 +30,13 @@ class Worlds(ABC):
         self.mocap_pos, self.xfrc_applied = field("mocap_pos"), field("xfrc_applied")
         self.xpos, self.site_xpos, self.sensordata = field("xpos"), field("site_xpos"), field("sensordata")
         self.activation = field("act")
-        self.hinge_torque_nm = field("qfrc_actuator")[:, HINGE_SPEEDS]
-        self.site_ids = np.array([model.site(name).id for name in SITE_NAMES])
-        """Of the skeleton's own sites, which muscles' paths put their points in between."""
         self.count = len(self.qpos)
         self.everyone = np.arange(self.count)
-        self.foot_load_n = np.zeros((self.count, 2))
+        sensors = (model.sensor(index).name for index in range(model.nsensor))
+        self.foot_sensors = [name for name in sensors if name.endswith("_foot_force")]
+        self.foot_load_n = np.zeros((self.count, len(self.foot_sensors)))
         """The floor's upward push on each foot during the tick's last physics step."""
-        self._foot_load_columns = [self.sensor_columns(f"{side}_foot_force").stop - 1 for side in SIDES]
+        self._foot_load_columns = [self.sensor_columns(name).stop - 1 for name in self.foot_sensors]
 
     @abstractmethod
     def step(self, control: Control, watcher: Watcher | None = None) -> None:
@@ -57,7 +55,8 @@ class Worlds(ABC):
         """Worlds whose state has blown up since their reset. MuJoCo restarts those without raising."""
 
     @abstractmethod
-    def set_cube_mass(self, ids: Ints, kg: Floats) -> None: ...
+    def release_cube(self, ids: Ints, kg: Floats) -> None:
+        """Give the cube a mass, and let go of it. A reset parks it again."""
 
     def saved_state(self) -> Floats:
         """What a checkpoint holds (count, numbers). It is live: write to it, then call `forward`."""
@@ -74,14 +73,6 @@ class Worlds(ABC):
         first = int(model.jnt_qposadr[body.jntadr[0]])
         # Every prop has one quaternion, which takes one more position than it has speeds.
         return slice(first, first + dofs + 1), slice(first_dof, first_dof + dofs)
-
-    def hang(self, world: int, prop: props.HangingProp, centre: Floats | None) -> None:
-        """Hang a prop at rest around `centre`, or with None put it away. Call `forward` afterwards."""
-        position, velocity = self.body_state(prop.name)
-        mocap = self.model.body(f"{prop.name}_rest").mocapid[0]
-        self.mocap_pos[world, mocap] = prop.parked_at if centre is None else centre
-        self.qpos[world, position] = self.model.qpos0[position]
-        self.qvel[world, velocity] = 0
 
     def _read_foot_load(self) -> None:
         self.foot_load_n[:] = np.abs(self.sensordata[:, self._foot_load_columns])

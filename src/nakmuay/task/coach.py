@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from nakmuay.arena.arena import Arena
 from nakmuay.arrays import Floats, Ints, Mask
-from nakmuay.control import footwork
-from nakmuay.control.controller import Controller
-from nakmuay.control.state import FOOTWORK_CLIP, STANCE_MODE, WALK_MODE
+from nakmuay.control.command import Command
+from nakmuay.control.modes import STANCE_MODE, WALK_MODE
 from nakmuay.control.strike import StrikeResult
 from nakmuay.errors import require_choice
 from nakmuay.geometry import yawed
@@ -22,8 +22,9 @@ _BAR_STEP, _BAR_CLEARED_SHARE, _BAR_RADII = 0.05, 0.6, 3
 
 
 class Coach:
-    def __init__(self, config: TaskConfig, controller: Controller, random: np.random.Generator) -> None:
-        self._config, self._controller, self._random = config, controller, random
+    def __init__(self, config: TaskConfig, arena: Arena, random: np.random.Generator) -> None:
+        controller = arena.controller
+        self._config, self._arena, self._controller, self._random = config, arena, controller, random
         self.ticks_left = np.zeros(controller.worlds.count, int)
         """Of the current walk or rest."""
         clips = len(controller.library.infos)
@@ -39,34 +40,22 @@ class Coach:
 
     def begin_episodes(self, ids: Ints) -> None:
         """Start some freshly reset worlds midway, so that late parts are met before early ones are learnt."""
-        config, controller, random = self._config, self._controller, self._random
-        state = controller.state
+        random = self._random
         self.ticks_left[ids] = random.integers(*_REST_TICKS, len(ids))
-        striking, walking, _ = self._choose(ids[random.random(len(ids)) < config.midway_share])
-        if striking.size:
+        striking, walking, _ = self._choose(ids[random.random(len(ids)) < self._config.midway_share])
+        if striking.size or walking.size:
             self._press(striking)
             self._move_targets(striking)
-            state.progress[striking] = np.floor(random.uniform(0, 0.8, len(striking)) * 50) / 50
-            seconds = state.progress[striking] * controller.library.seconds[state.clip[striking]]
-            too_late = striking[seconds > controller.library.strike_time[state.clip[striking]] - 0.1]
-            state.on_prop[too_late] = controller.scorer.state.outward[too_late] = False
-            controller.hang_props(too_late)
-        if walking.size:
+            progress = np.floor(random.uniform(0, 0.8, len(striking)) * 50) / 50
             self._push_stick(walking)
-            state.clip[walking], state.stepping_mode[walking] = FOOTWORK_CLIP, WALK_MODE
-            state.velocity[walking] = footwork.asked_velocity(state, controller.library, controller.settings)[
-                walking
-            ]
-        if striking.size or walking.size:
-            controller.pose_as_reference(np.union1d(striking, walking))
-            controller.scorer.state.position[striking] = controller.scorer.striker_positions()[striking]
+            self._arena.start_midway(striking, progress, walking)
 
     def give_orders(self) -> None:
         state, random = self._controller.state, self._random
         holding = state.stick.any(axis=1) | (state.turn != 0)
         self.ticks_left -= holding | (state.mode == STANCE_MODE)
         due = self.ticks_left <= 0
-        state.stick[due], state.turn[due] = 0, 0
+        self._arena.command(np.flatnonzero(due), Command(stick=np.zeros(2), turn=0.0))
         self.ticks_left[due] = random.integers(*_REST_TICKS, due.sum())
         # Half of all walks end by letting go, and the rest run straight into the next order.
         striking, walking, quiet = self._choose(
@@ -81,10 +70,9 @@ class Coach:
             self._press(started[random.random(len(started)) < _COMBINATION_SHARE])
         # A prop left hanging would be in the way of a walk.
         if state.on_prop.any():
-            walking_off = np.flatnonzero(state.on_prop & (state.mode == WALK_MODE))
-            state.on_prop[walking_off] = False
-            if walking_off.size:
-                self._controller.hang_props(walking_off)
+            self._arena.command(
+                np.flatnonzero(state.on_prop & (state.mode == WALK_MODE)), Command(on_prop=False)
+            )
 
     def record(self, clip_before: Ints, fell: Mask) -> None:
         """Note the strikes and techniques that the last tick ended."""
@@ -134,7 +122,7 @@ class Coach:
         low, _, high = library.heights[clip].T
         # The ends of the range are the hardest, and get more than their share.
         height = low + (high - low) * np.clip(random.uniform(-0.2, 1.2, len(ids)), 0, 1)
-        self._controller.press(ids, clip, height, random.random(len(ids)) < self._config.prop_share)
+        self._arena.command(ids, Command(clip, height, random.random(len(ids)) < self._config.prop_share))
 
     def _move_targets(self, ids: Ints) -> None:
         """Move some targets sideways as their techniques begin, before any limb has moved."""
@@ -142,19 +130,19 @@ class Coach:
         if ids.size:
             state = self._controller.state
             sideways = np.outer(self._random.uniform(-1, 1, len(ids)), [0, _MOVED_TARGET_M, 0])
-            state.target[ids] += yawed(sideways, state.heading[ids])
-            self._controller.hang_props(ids[state.on_prop[ids]])
+            self._arena.command(ids, Command(target=state.target[ids] + yawed(sideways, state.heading[ids])))
 
     def _push_stick(self, ids: Ints) -> None:
         if not ids.size:
             return
-        state, random, count = self._controller.state, self._random, len(ids)
+        random, count = self._random, len(ids)
         kind = random.random(count)
         dashing, only_turning = kind < 0.35, kind > 0.9
         bearing = np.where(dashing, random.normal(0, 0.12, count), random.uniform(-np.pi, np.pi, count))
         # Half of the dashes fall between a walk and full speed, so that the one leads him to the other.
         dash_push, walk_push = random.uniform(0.8, 0.96, count), random.uniform(0.02, 1.1, count) ** 0.6
         push: Floats = np.where(dashing, dash_push, np.minimum(walk_push, 1)) * ~only_turning
-        state.stick[ids] = push[:, None] * np.column_stack([np.cos(bearing), np.sin(bearing)])
-        state.turn[ids] = np.clip(random.uniform(-1.3, 1.3, count), -1, 1) * (kind > 0.75)
+        stick = push[:, None] * np.column_stack([np.cos(bearing), np.sin(bearing)])
+        turn = np.clip(random.uniform(-1.3, 1.3, count), -1, 1) * (kind > 0.75)
+        self._arena.command(ids, Command(stick=stick, turn=turn))
         self.ticks_left[ids] = random.integers(*_WALK_TICKS, count)

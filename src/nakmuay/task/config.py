@@ -6,6 +6,7 @@ from nakmuay.body.muscles import MUSCLE_BODIES
 from nakmuay.body.scene import SLOWEST_MUSCLE_HZ, Scene
 from nakmuay.errors import InputError, require_choice, require_number
 from nakmuay.task.rewards import WEIGHTS
+from nakmuay.task.user_rewards import split_source
 
 _SERVO_HZ = 100
 
@@ -39,6 +40,8 @@ class TaskConfig:
     """The share of each strike's speed that the reward asks for at first. It rises as he clears it."""
     rewards: dict[str, float] = field(default_factory=dict)
     """Weights that replace the standard ones, by the term's name."""
+    extra_rewards: dict[str, str] = field(default_factory=dict)
+    """Terms of your own: a name -> FILE.py:FUNCTION. Training runs that file."""
     favoured: str | None = None
     """A button that gets a third of the presses."""
 
@@ -54,6 +57,10 @@ class TaskConfig:
             raise InputError("task.technique_share and task.walk_share add up to more than 1.")
         for name in self.rewards:
             require_choice("reward term", name, WEIGHTS)
+        for name, source in self.extra_rewards.items():
+            split_source(source)
+            if name in WEIGHTS:
+                raise InputError(f"There is already a reward term {name!r}. Give yours another name.")
         # Spelt out in full, so that a flag can set any of them and a saved recipe records them all.
         object.__setattr__(self, "rewards", WEIGHTS | self.rewards)
 

@@ -1,13 +1,13 @@
 """The training environment: `observation()` and `step(action)`, over many worlds that reset themselves."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from nakmuay.arena.arena import Arena
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.body.skeleton import HINGES
-from nakmuay.control.controller import Controller
 from nakmuay.errors import InputError
 from nakmuay.geometry import length, yawed
 from nakmuay.motion.clip import HEAD, SOLES
@@ -18,6 +18,7 @@ from nakmuay.task.coach import Coach
 from nakmuay.task.config import TaskConfig
 from nakmuay.task.rewards import WEIGHTS, reward_terms, standing_foot_error
 from nakmuay.task.shoves import Shoves
+from nakmuay.task.user_rewards import RewardTerm, earned, load_term
 
 HINTS = 2
 MOST_WRECKS = 10
@@ -25,8 +26,6 @@ MOST_WRECKS = 10
 
 _TYPICAL_IMPULSE_N_S = 10.0
 _START_NOISE_RAD = 0.01
-# In m/s or rad/s. MuJoCo only objects at 1e10, by when a world may have given several ticks of nonsense.
-_BLOWN_UP_SPEED = 1e4
 # An episode ends as a fall as soon as it is past saving, or once a technique or a walk has strayed.
 _LOW_PELVIS_M, _LOW_HEAD_M = 0.6, 0.4
 _STRAY_HEADING_RAD, _STRAY_FOOT_M = 0.8, 0.65
@@ -45,7 +44,7 @@ class Outcome:
     """A shove or a technique begins with the next tick, through no doing of his."""
     diverged: Mask
     term_means: Floats
-    """Each weighted term's mean over the worlds, in the order of `WEIGHTS`."""
+    """Each weighted term's mean over the worlds, in the order of `term_names`."""
     wrecks: list[Wreck]
     """Of the first few worlds that diverged."""
 
@@ -53,7 +52,7 @@ class Outcome:
 @dataclass(frozen=True)
 class Tick:
     terms: Floats
-    """The weighted terms (terms, n), in the order of `WEIGHTS`."""
+    """The weighted terms (terms, n), in the order of `term_names`."""
     fell: Mask
     timed_out: Mask
     diverged: Mask
@@ -68,19 +67,23 @@ class Environment:
         seed: int,
         threads: int = 0,
         physics: Engine = "cpu",
+        extra_rewards: Mapping[str, RewardTerm] | None = None,
     ) -> None:
         if config.technique_share and not policy.buttons:
             raise InputError("task.technique_share is above 0, but the recipe lists no techniques.")
         scene = config.scene(policy.body, policy.drive.strengths)
         self.worlds = make_worlds(physics, scene.compile(), count, threads)
-        self.controller = Controller(policy, self.worlds)
+        self.arena = Arena(self.worlds, policy)
+        self.controller = self.arena.controller
         self.config = config
         self.draw_from(np.random.default_rng(seed))
         self._weights = np.array([config.rewards[name] for name in WEIGHTS])
+        self._extra_rewards = {name: load_term(source) for name, source in config.extra_rewards.items()}
+        self._extra_rewards |= extra_rewards or {}
+        self.term_names = (*WEIGHTS, *self._extra_rewards)
         self._unpaid = {name for name in WEIGHTS if not config.rewards[name]}
         self._episode_ticks = round(config.episode_seconds / TICK_SECONDS)
         self._hinting = config.critic_hints
-        self._chest = self.worlds.model.body("chest").id
         self.age = np.zeros(count, int)
         self._black_box = BlackBox(count)
         self.reset(self.worlds.everyone)
@@ -89,7 +92,7 @@ class Environment:
     def draw_from(self, random: np.random.Generator) -> None:
         """Take all chance from `random`, with a coach who remembers nothing. Reset every world afterwards."""
         self.random = random
-        self.coach = Coach(self.config, self.controller, random)
+        self.coach = Coach(self.config, self.arena, random)
         self.shoves = Shoves(self.config, self.worlds.count, random)
 
     def stagger(self) -> None:
@@ -124,14 +127,17 @@ class Environment:
         """
         controller, state = self.controller, self.controller.state
         soles, correction, clip = controller.senses.soles_world, state.correction.copy(), state.clip.copy()
-        self.worlds.xfrc_applied[:, self._chest, :3] = self.shoves.forces()
-        controller.tick(action)
+        self.arena.shove(self.shoves.forces(), TICK_SECONDS)
+        self.arena.step(action)
         self.age += 1
 
-        diverged = self.worlds.diverged() | ~(np.abs(self.worlds.qvel).max(axis=1) < _BLOWN_UP_SPEED)
+        diverged = self.arena.diverged.copy()
         fell = self._past_saving() | diverged
         terms = reward_terms(controller, soles, correction, self.coach.speed_bar[0], self._unpaid)
         weighted = np.where(fell, 0, self._weights[:, None] * np.array([terms[name] for name in WEIGHTS]))
+        if self._extra_rewards:
+            own = [earned(name, term, controller, ~fell) for name, term in self._extra_rewards.items()]
+            weighted = np.vstack([weighted, own])
         timed_out = (self.age >= self._episode_ticks) & ~fell
         if over is not None:
             for record in (weighted.T, fell, timed_out, diverged, clip, controller.scorer.just_ended):
@@ -163,8 +169,7 @@ class Environment:
         return lost
 
     def reset(self, ids: Ints) -> None:
-        noise = self.random.normal(0, _START_NOISE_RAD, (len(ids), len(HINGES)))
-        self.controller.reset(ids, self.random.random(len(ids)) * self.controller.rhythm_rate, noise)
+        self.arena.reset(ids, self.random, _START_NOISE_RAD)
         self.age[ids] = 0
         self._black_box.forget(ids)
         self.shoves.restart(ids)
@@ -172,25 +177,17 @@ class Environment:
 
     def arrays(self) -> dict[str, Floats]:
         """Every live array that a checkpoint must hold, by name. After writing to them, call `restored`."""
-        parts = {
-            "control": self.controller.state, "strike": self.controller.scorer.state,
-            "coach": self.coach, "shoves": self.shoves,
-        }  # fmt: skip
-        # Private arrays follow from the recipe. Asking for them would make older checkpoints unreadable.
-        named = {
+        # Private arrays follow from the recipe.
+        own = {
             f"{part}.{name}": value
-            for part, owner in parts.items()
+            for part, owner in {"coach": self.coach, "shoves": self.shoves}.items()
             for name, value in vars(owner).items()
-            if not name.startswith("_")
+            if isinstance(value, np.ndarray) and not name.startswith("_")
         }
-        named |= {
-            "physics": self.worlds.saved_state(),
-            "foot_load_n": self.worlds.foot_load_n,
-            "age": self.age,
-        }
-        return {name: value for name, value in named.items() if isinstance(value, np.ndarray)}
+        return self.arena.arrays() | own | {"physics": self.worlds.saved_state(), "age": self.age}
 
     def restored(self) -> None:
         self._black_box.forget(self.worlds.everyone)
-        self.worlds.forward(self.worlds.everyone)
-        self.controller.sense()
+        # A checkpoint of format 1 may hold the last tick's shove, which `shoves` is about to give again.
+        self.worlds.xfrc_applied[:] = 0
+        self.arena.refresh()

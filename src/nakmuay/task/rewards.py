@@ -8,8 +8,8 @@ from nakmuay.arrays import Floats
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGES
 from nakmuay.control.controller import Controller
+from nakmuay.control.modes import STANCE_MODE
 from nakmuay.control.observation import WEIGHT_N, technique_errors
-from nakmuay.control.state import STANCE_MODE
 from nakmuay.control.strike import TOUCH_RADIUS_M
 from nakmuay.geometry import dot, length
 from nakmuay.motion.clip import ANKLES, COLUMNS, FISTS, HEAD, SOLES
@@ -79,7 +79,7 @@ def reward_terms(
     The dearer of the `unpaid` terms are not worked out, and come back as zero.
     """
     state, senses = controller.state, controller.senses
-    load = np.minimum(controller.worlds.foot_load_n / WEIGHT_N, 1, order="F")
+    load = np.minimum(controller.view.foot_load_n / WEIGHT_N, 1, order="F")
     staying_up = state.surviving & ~state.in_technique
 
     following = _following_terms(controller, load)
@@ -123,7 +123,7 @@ def _crowding_limits(controller: Controller) -> Floats:
         return np.maximum(1 - room / _LIMIT_MARGIN_RAD, 0)
 
     wanted = controller.state.reference[:, COLUMNS["angles"]]
-    return np.maximum(nearness(controller.worlds.qpos[:, HINGE_ANGLES]) - nearness(wanted), 0).sum(axis=1)
+    return np.maximum(nearness(controller.view.qpos[:, HINGE_ANGLES]) - nearness(wanted), 0).sum(axis=1)
 
 
 def _following_terms(controller: Controller, load: Floats) -> dict[str, Floats]:
@@ -180,7 +180,7 @@ def _technique_terms(controller: Controller, speed_bar: float) -> dict[str, Floa
         controller.library,
         controller.scorer,
     )
-    striker_error, drift = technique_errors(state, senses, controller.worlds, library)
+    striker_error, drift = technique_errors(state, senses, controller.view, library)
     since_strike = state.progress * library.seconds[state.clip] - library.strike_time[state.clip]
     approaching = np.exp(-(((since_strike + 0.03) / 0.07) ** 2)) * library.strikes[state.clip]
     off_course = length(striker_error)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from nakmuay.arena.disturb import SHOVE_SECONDS, towards_him
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.control.state import WALK_MODE, ControlState
-from nakmuay.physics.disturb import SHOVE_SECONDS, towards_him
+from nakmuay.control.modes import WALK_MODE
+from nakmuay.control.state import ControlState
 from nakmuay.task.config import TaskConfig
 
 _SHOVE_TICKS = round(SHOVE_SECONDS / TICK_SECONDS)

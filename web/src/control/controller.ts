@@ -203,7 +203,7 @@ export class Controller {
     const walking = free && !state.inTechnique && askedToMove && state.pauseTicks === 0;
     if (walking || unsettled) {
       this.startSteps(askedVelocity);
-      state.steppingMode = calmed ? SURVIVE_MODE : finished ? TECHNIQUE_MODE : WALK_MODE;
+      state.steppingMode = finished && !calmed ? TECHNIQUE_MODE : SURVIVE_MODE;
     }
     if (askedToMove) state.steppingMode = WALK_MODE;
   }

@@ -18,7 +18,7 @@ export function throwCube(world: World, kg: number, speed: number, bearing: numb
   launch[2] = Math.max(launch[2], lowestLaunchM);
 
   const [position, velocity] = world.bodyState("cube");
-  world.setCubeMass(kg);
+  world.releaseCube(kg);
   world.qpos.set([...launch, Math.cos(bearing / 2), 0, 0, Math.sin(bearing / 2)], position[0]);
   world.qvel.set([...launchVelocity, 0, 0, 0], velocity[0]);
   world.forward();

@@ -136,6 +136,7 @@ export class World {
 
   /** Return to the model's defaults. Write the wanted state, then call `forward`. */
   reset(): void {
+    this.model.dof_damping.fill(this.constants.cube.parkedDamping, ...this.bodyState("cube")[1]);
     this.mujoco.mj_resetData(this.model, this.data);
     this.diverged = false;
   }
@@ -144,8 +145,10 @@ export class World {
     this.mujoco.mj_forward(this.model, this.data);
   }
 
-  setCubeMass(kg: number): void {
+  /** Give the cube a mass, and let go of it. A reset parks it again. */
+  releaseCube(kg: number): void {
     const cube = this.id("body", "cube");
+    this.model.dof_damping.fill(0, ...this.bodyState("cube")[1]);
     this.model.body_mass[cube] = kg;
     this.model.body_inertia.fill((kg * (2 * this.constants.cube.halfSize) ** 2) / 6, 3 * cube, 3 * cube + 3);
     this.mujoco.mj_setConst(this.model, this.scratch);

@@ -11,7 +11,7 @@ from nakmuay.brain.analysis.signals import Rest, Table, over_takes, rounded
 from nakmuay.brain.events import KNOCKDOWN, SHOVE, STANCE, TECHNIQUE
 from nakmuay.brain.joints import JOINTS, joint_share, joint_torque_nm
 from nakmuay.brain.recording import LEAD_TICKS, STEPS_PER_TICK, Recording, Segment
-from nakmuay.control.state import DOWN_MODE, SURVIVE_MODE
+from nakmuay.control.modes import DOWN_MODE, SURVIVE_MODE
 from nakmuay.measure.trial import ticks
 
 FORMAT = 1

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nakmuay.arena.arena import Arena
 from nakmuay.arrays import Floats, Ints
 from nakmuay.brain.analysis.signals import Table, rounded
-from nakmuay.brain.events import Event, advance, apply_event, fork
-from nakmuay.control.controller import Controller
+from nakmuay.brain.events import Event, begin_event, fork
 from nakmuay.control.strike import StrikeResult
 from nakmuay.measure.trial import AFTERMATH_SECONDS, Trial
 from nakmuay.policy.policy import Policy
@@ -92,32 +92,32 @@ def silence(
     layer, seed = results["layers"][results["layer"]], results["seed"]
     number, rest_mean = int(results["layer"].removeprefix("actor_")), np.array(layer["rest_mean"])
     ranked = [np.array(layer["top_neurons"][move.name]) for move in moves]
-    starts = Trial(policy, study.starts, 2 * seed + 1, threads).controller
+    starts = Trial(policy, study.starts, 2 * seed + 1, threads).arena
     outcomes: list[Outcome] = []
     for index, move in enumerate(moves):
         announce(f"Silencing: {move.label} ({index + 1} of {len(moves)})")
         throws = list(plan_throws(study, ranked, layer["width"], index, seed))
-        controller = fork(policy, starts, np.array([throw.start for throw in throws]), threads)
-        outcomes += _run(policy, controller, move, throws, number, held_levels(throws, rest_mean), threads)
+        arena = fork(starts, np.array([throw.start for throw in throws]), threads)
+        outcomes += _run(policy, arena, move, throws, number, held_levels(throws, rest_mean), threads)
     return tabulate(outcomes, [move.name for move in moves], layer["width"], study)
 
 
 def _run(
-    policy: Policy, controller: Controller, move: Event, throws: list[Throw], layer: int, held: Floats,
+    policy: Policy, arena: Arena, move: Event, throws: list[Throw], layer: int, held: Floats,
     threads: int,
 ) -> Iterator[Outcome]:  # fmt: skip
+    begin_event(arena, move)
     for tick in range(move.watched_ticks):
-        apply_event(policy, controller, move, tick)
-        advance(controller, policy.act(controller.observation(), {layer: held}))
-        down, last = controller.state.down, tick == move.watched_ticks - 1
+        arena.step(policy.act(arena.controller.observation(), {layer: held}))
+        down, last = arena.falls[:, 0] > 0, tick == move.watched_ticks - 1
         if last or (tick % _SWEEP_TICKS == 0 and down.any()):
             for world in np.flatnonzero(down | last).tolist():
-                yield Outcome(throws[world], bool(down[world]), controller.scorer.result(world))
+                yield Outcome(throws[world], bool(down[world]), arena.controller.scorer.result(world))
             standing = np.flatnonzero(~down)
             if last or not standing.size:
                 return
             throws, held = [throws[world] for world in standing], held[standing]
-            controller = fork(policy, controller, standing, threads)
+            arena = fork(arena, standing, threads)
 
 
 def tabulate(outcomes: Sequence[Outcome], names: Sequence[str], width: int, study: Study) -> Table:

@@ -17,7 +17,7 @@ from nakmuay.brain.recording import Recording, Segment
 from nakmuay.brain.report import style
 from nakmuay.brain.report.frames import segment_cameras, segment_frames
 from nakmuay.brain.report.panel import panel_figure, title_of
-from nakmuay.control.state import MODES
+from nakmuay.control.modes import MODES
 from nakmuay.render.chrome import ChromeRenderer
 from nakmuay.render.video import FPS
 

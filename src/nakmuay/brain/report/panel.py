@@ -12,7 +12,7 @@ from nakmuay.brain.joints import JOINTS
 from nakmuay.brain.recording import Recording, Segment
 from nakmuay.brain.report import style
 from nakmuay.brain.report.muscle_chart import draw_bands
-from nakmuay.control.state import SURVIVE_MODE
+from nakmuay.control.modes import SURVIVE_MODE
 
 _NOTE: signals.Table = {"fontsize": 9, "fontweight": "normal", "color": style.DIM}
 

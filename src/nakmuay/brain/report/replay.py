@@ -20,7 +20,7 @@ from nakmuay.brain.report import style
 from nakmuay.brain.report.frames import segment_cameras, segment_frames
 from nakmuay.brain.report.muscle_chart import ACTIVATION_GAMMA
 from nakmuay.brain.report.panel import forecast_range, title_of
-from nakmuay.control.state import MODES
+from nakmuay.control.modes import MODES
 from nakmuay.render.matcap import matcap
 from nakmuay.render.mesh import merged_meshes
 from nakmuay.render.staging import MATERIALS, PARTS, Camera, Stage

@@ -24,7 +24,7 @@ class Tutor:
         self._buttons = np.equal.outer(
             np.array(pupil.buttons, object), np.array(self._teacher.buttons, object)
         ).astype(float)
-        self._allocator = Allocator(Muscles(environment.worlds, pupil.body))
+        self._allocator = Allocator(Muscles(environment.controller.view, pupil.body))
         self._taught = np.isin(pupil.drive.action_regions(pupil.body), config.regions)
         self._resting = np.array(pupil.drive.resting)
         self.correction = np.zeros((environment.worlds.count, len(HINGES)))
@@ -38,7 +38,7 @@ class Tutor:
     def label(self) -> Floats:
         """The actions (n, muscles) that would give the teacher's torques now. Call it once a tick."""
         teacher, controller = self._teacher, self._environment.controller
-        state, worlds, settings = controller.state, controller.worlds, teacher.settings
+        state, view, settings = controller.state, controller.view, teacher.settings
         self.correction[self._environment.age == 0] = 0
         blocks = controller.observation_blocks()
         blocks |= {"correction": self.correction, "buttons": blocks["buttons"] @ self._buttons}
@@ -47,8 +47,8 @@ class Tutor:
         asked = np.clip(action, -settings.action_limit, settings.action_limit) * scale
         self.correction += settings.action_filter * (asked - self.correction)
 
-        torque = servo_torque(state.reference[:, COLUMNS["servo_targets"]] + self.correction, worlds)
-        levels = self._allocator.settled(torque, self._resting, state.leg_duals * 0, worlds.everyone)
+        torque = servo_torque(state.reference[:, COLUMNS["servo_targets"]] + self.correction, view)
+        levels = self._allocator.settled(torque, self._resting, state.leg_duals * 0, view.everyone)
         # The reflex will add its own pull towards the reference, which would halve every step that he takes.
         if isinstance(controller.drive, DirectDrive):
             levels = levels - controller.drive.reflex()

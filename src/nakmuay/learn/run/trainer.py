@@ -20,7 +20,6 @@ from nakmuay.learn.run.gatherer import Gatherer, Orders
 from nakmuay.policy.policy import Policy
 from nakmuay.task.black_box import Wreck
 from nakmuay.task.curriculum import Curriculum
-from nakmuay.task.rewards import WEIGHTS
 
 
 class Trainer:
@@ -76,7 +75,8 @@ class Trainer:
         figures |= {"shove_strength": self.curriculum.strength, "diverged": int(rollout.diverged.sum())}
         figures |= {f"ppo/{name}": value for name, value in (losses | {"noise": noise}).items()}
         figures |= {
-            f"terms/{name}": float(mean) for name, mean in zip(WEIGHTS, rollout.term_means, strict=True)
+            f"terms/{name}": float(mean)
+            for name, mean in zip(self.environment.term_names, rollout.term_means, strict=True)
         }
         return figures | coached
 

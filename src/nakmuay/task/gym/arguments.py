@@ -1,21 +1,17 @@
 """Checks on what a caller gives the Gymnasium environments."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
-from numpy.typing import ArrayLike
 
 from nakmuay.arrays import Floats, Mask
-from nakmuay.control.controller import Controller
 from nakmuay.errors import InputError, require_choice
 from nakmuay.policy.file import load_policy
 from nakmuay.policy.policy import Policy
 from nakmuay.task.rewards import WEIGHTS
-
-RewardTerm = Callable[[Controller], ArrayLike]
-"""Called just after each tick. Returns what each world earns (n,), already weighted."""
+from nakmuay.task.user_rewards import RewardTerm
 
 
 def require_finite(what: str, value: object, shape: tuple[int, ...]) -> Floats:

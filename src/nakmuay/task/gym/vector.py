@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from nakmuay.arrays import Floats, Mask
 from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.control.state import MODES
+from nakmuay.control.modes import MODES
 from nakmuay.errors import InputError, require_choice, require_count
 from nakmuay.policy.policy import Policy
 from nakmuay.render.sketch import pose_strip
@@ -21,9 +21,7 @@ from nakmuay.task.config import TaskConfig
 from nakmuay.task.curriculum import Curriculum
 from nakmuay.task.environment import Environment, Tick
 from nakmuay.task.gym.arguments import (
-    RewardTerm,
     require_autoreset_mode,
-    require_finite,
     require_policy,
     require_reward_terms,
     require_switch,
@@ -32,7 +30,7 @@ from nakmuay.task.gym.arguments import (
 from nakmuay.task.gym.info import Info, masked
 from nakmuay.task.gym.interface import REGIONS, Interface
 from nakmuay.task.gym.lessons import task_for
-from nakmuay.task.rewards import WEIGHTS
+from nakmuay.task.user_rewards import RewardTerm
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": round(1 / TICK_SECONDS)}
 
@@ -74,7 +72,7 @@ class FighterVectorEnv(VectorEnv[Floats, ArrayLike, Any]):
         self._staggered = require_switch("stagger", stagger)
         self._from_nothing = require_switch("curriculum", curriculum)
         self._iteration_steps = require_count("iteration_steps", iteration_steps, 1)
-        self._extra_rewards = require_reward_terms({} if extra_rewards is None else extra_rewards)
+        extra_rewards = require_reward_terms({} if extra_rewards is None else extra_rewards)
 
         policy = require_policy(policy, body)
         self.interface = Interface(policy, normalise, regions, action_limit)
@@ -83,7 +81,8 @@ class FighterVectorEnv(VectorEnv[Floats, ArrayLike, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         threads = require_count("threads", threads, 0, _MOST_THREADS)
-        self.environment = Environment(policy, task_for(lesson, task, policy), self.num_envs, 0, threads)
+        config = task_for(lesson, task, policy)
+        self.environment = Environment(policy, config, self.num_envs, 0, threads, extra_rewards=extra_rewards)
         self._begin_curriculum()
         self._over = np.zeros(self.num_envs, bool)
         """The episodes that have ended, and that the coming step is to reset."""
@@ -114,12 +113,8 @@ class FighterVectorEnv(VectorEnv[Floats, ArrayLike, Any]):
         asked = self.interface.action(actions, (self.num_envs,))
         asked[over] = 0
         tick = environment.play(asked, over)
-        terms = dict(zip(WEIGHTS, tick.terms, strict=True))
+        terms = dict(zip(environment.term_names, tick.terms, strict=True))
         reward = tick.terms.sum(axis=0)
-        for name, term in self._extra_rewards.items():
-            earned = require_finite(f"The reward term {name!r}", term(environment.controller), over.shape)
-            terms[name] = np.where(tick.fell | over, 0.0, earned)
-            reward += terms[name]
         info = masked({"reward_terms": terms, **self._events(tick)}, ~over)
 
         ended, restart = tick.fell | tick.timed_out, over

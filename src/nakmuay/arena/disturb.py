@@ -34,7 +34,7 @@ def throw_cubes(worlds: Worlds, ids: Ints, kg: Floats, speed: Floats, bearing: F
     position, velocity = worlds.body_state("cube")
     zero = np.zeros(len(ids))
     facing_him = np.column_stack([np.cos(bearing / 2), zero, zero, np.sin(bearing / 2)])
-    worlds.set_cube_mass(ids, kg)
+    worlds.release_cube(ids, kg)
     worlds.qpos[ids, position] = np.column_stack([launch, facing_him])
     worlds.qvel[ids, velocity] = np.column_stack([launch_velocity, zero, zero, zero])
     worlds.forward(ids)

@@ -1,0 +1,1 @@
+"""Two fighters against each other: who decides what each one does."""
