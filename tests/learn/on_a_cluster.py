@@ -6,6 +6,8 @@ import os
 import signal
 import socket
 import struct
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -13,12 +15,11 @@ from pathlib import Path
 import pytest
 
 from nakmuay import InputError
-from nakmuay.learn.parallel.cluster import joined
+from nakmuay.learn.parallel.cluster import joined, release
 from nakmuay.learn.parallel.jobs import Job, run_jobs
-from nakmuay.learn.run.report import Reporter
 from nakmuay.learn.run.runtime import catching_stop_signals
 from nakmuay.learn.run.train import train
-from support.tiny_run import ITERATION, RECIPE, learnt, write_recipe
+from support.tiny_run import ITERATION, RECIPE, learnt, no_pictures, write_recipe  # noqa: F401
 
 _LISTENING = "0A"
 
@@ -70,11 +71,6 @@ def _is_up(interface):
         )
 
 
-@pytest.fixture(autouse=True)
-def _no_pictures(monkeypatch):
-    monkeypatch.setattr(Reporter, "draw", lambda *_: None)
-
-
 def busy_with(function):
     """The workers that are in a call of `function`. This process table holds only our own cluster."""
     found = []
@@ -115,7 +111,7 @@ def test_the_command_spreads_the_worlds_and_resumes(nodes, command, tmp_path):
 
 def test_jobs_run_side_by_side_in_order_and_stop_when_told(nodes, tmp_path):
     def meeting(mine, theirs):
-        def meet(_):
+        def meet(threads):
             (tmp_path / mine).touch()
             while not (tmp_path / theirs).exists():
                 time.sleep(0.1)
@@ -125,14 +121,14 @@ def test_jobs_run_side_by_side_in_order_and_stop_when_told(nodes, tmp_path):
 
         return meet
 
-    def until_stopped(_):
+    def until_stopped(threads):
         with catching_stop_signals() as stop:
             (tmp_path / "begun").touch()
             while not stop.is_set():
                 time.sleep(0.1)
         (tmp_path / "saved").touch()
 
-    def mistaken(_):
+    def mistaken(threads):
         while not (tmp_path / "begun").exists():
             time.sleep(0.1)
         raise InputError("A mistake.")
@@ -142,11 +138,37 @@ def test_jobs_run_side_by_side_in_order_and_stop_when_told(nodes, tmp_path):
     results = {}
     with joined(nodes.address) as cluster:
         with pytest.raises(InputError, match="2 or more CPUs"):
-            next(run_jobs(jobs, tmp_path, 2, cluster))
+            run_jobs(jobs, tmp_path, 2, cluster)
         with pytest.raises(InputError, match=r"^On a worker: A mistake\.$"):
-            results.update(run_jobs(jobs, tmp_path, 0, cluster))
+            run_jobs(jobs, tmp_path, 0, cluster, ended=results.__setitem__)
     assert results.keys() == {"a", "b"} and results["a"] != results["b"]
     assert (tmp_path / "saved").exists() and not list(tmp_path.glob(".jobs-*"))
+
+
+def test_a_worker_with_another_nakmuay_is_refused(nodes, command, tmp_path, monkeypatch):
+    monkeypatch.setattr("nakmuay.learn.parallel.cluster.version", lambda _: "0.0.1")
+    release.cache_clear()
+    arguments = ("train", write_recipe(tmp_path), "--threads", 1, "--ray", nodes.address, "--out")
+    try:
+        for result in (command(*arguments, tmp_path / "run"), command(*arguments, tmp_path, "--seeds", 1)):
+            assert result.status == 1 and "the command's is 0.0.1" in result.err
+    finally:
+        release.cache_clear()
+    assert not (tmp_path / "seed-1").exists()
+
+
+def test_joining_under_uv_uploads_no_folder(nodes, tmp_path):
+    """Ray looks for a parent process whose command line is `uv run`. A shell stands in for it."""
+    (tmp_path / "joining.py").write_text(
+        "from nakmuay.learn.parallel.cluster import joined, release\n"
+        f"with joined({nodes.address!r}):\n"
+        "    import ray\n"
+        "    from ray._private.runtime_env.uv_runtime_env_hook import _get_uv_run_cmdline\n"
+        "    print(_get_uv_run_cmdline(), dict(ray.get_runtime_context().runtime_env))\n"
+    )
+    (tmp_path / "run").write_text(f"{sys.executable} joining.py; true")
+    printed = subprocess.check_output(["uv", "run"], executable="sh", cwd=tmp_path, text=True)
+    assert printed.strip() == "['uv', 'run'] {}"
 
 
 def test_seeds_train_as_jobs_and_a_killed_one_carries_on(nodes, command, tmp_path):

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -21,7 +22,7 @@ def test_on_two_nodes():
         pytest.skip("needs the extra cluster, unshare and ip")
     if subprocess.run([*SEALED, "true"], capture_output=True).returncode:
         pytest.skip("cannot make a network namespace here")
-    assert run_sealed("on_a_cluster.py") == 0
+    assert run_sealed(Path(__file__).with_name("on_a_cluster.py")) == 0
 
 
 def run_sealed(module):
@@ -42,7 +43,8 @@ def run_sealed(module):
         environment.setdefault("JAX_COMPILATION_CACHE_DIR", f"{home}/compiled")
         environment["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0"
         inner = ("-m", "pytest", "-xs", "--durations=0", f"--basetemp={home}/tests", "-p", "no:cacheprovider")
-        arguments = [*SEALED, sys.executable, *inner, Path(__file__).with_name(module)]
+        folders = shlex.join(map(str, Path(__file__).absolute().parents[:2]))
+        arguments = [*SEALED, sys.executable, *inner, "-o", f"pythonpath={folders}", module]
         return subprocess.run(arguments, env=environment, timeout=1800).returncode
 
 

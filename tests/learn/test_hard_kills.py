@@ -1,3 +1,4 @@
+import dataclasses
 import multiprocessing
 import os
 import signal
@@ -7,20 +8,22 @@ import numpy as np
 import pytest
 
 from nakmuay import files
-from nakmuay.learn.run import train as training
+from nakmuay.learn.algorithms import memory
+from nakmuay.learn.run import runner
 from nakmuay.learn.run.folder import RunFolder
 from nakmuay.learn.run.report import Reporter
+from nakmuay.learn.run.train import distill, train
 from nakmuay.policy.file import load_policy
-from support.tiny_run import ITERATION, RECIPE, learnt
+from support.tiny_run import DISTILLATION, ITERATION, RECIPE, learnt
 
 KILLS, STEPS = 20, 70 * ITERATION
 # Roughly how many lines run in each. A count that overshoots runs on into the next.
-LINES_A_WRITE, LINES_AN_ITERATION = 55, 8000
+LINES_A_WRITE, LINES_AN_ITERATION = 110, 8000
 
 
-def train_until(out, moment):
+def train_until(learn, out, moment):
     """A moment is counted in lines of code, so that it is the same on a fast machine and a slow one."""
-    training.CHECKPOINT_SECONDS, Reporter.draw = -1, lambda *_: None
+    runner.CHECKPOINT_SECONDS, Reporter.curves, memory._ROWS_A_PIECE = -1, lambda _: b"", 40
     iterations, lines, where = moment or (-1, 0, "")
 
     def trace(frame, event, _):
@@ -32,26 +35,29 @@ def train_until(out, moment):
             os.kill(os.getpid(), signal.SIGKILL)
         return trace
 
-    def watch(*_):
+    def begun(*arguments):
         nonlocal iterations
         if iterations == 0:
             sys.settrace(trace)
         iterations -= 1
-        return True
+        save(*arguments)
 
-    training.train(RECIPE, out, STEPS, resume=RunFolder(out).checkpoint.exists(), threads=1, watch=watch)
+    save, runner._Running._save = runner._Running._save, begun
+    recipe = RECIPE if learn is train else dataclasses.replace(DISTILLATION, total_steps=STEPS)
+    learn(recipe, out, STEPS, resume=RunFolder(out).resumable, threads=1)
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGKILL")
-def test_twenty_hard_kills_change_nothing(tmp_path, monkeypatch):
+@pytest.mark.parametrize("learn", [train, distill])
+def test_twenty_hard_kills_change_nothing(tmp_path, monkeypatch, learn):
     monkeypatch.setenv("JAX_COMPILATION_CACHE_DIR", str(tmp_path / "compiled"))
     monkeypatch.setenv("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["nakmuay.learn.run.train", "pytest"])
 
     def exit_code(out, moment=None):
-        process = context.Process(target=train_until, args=(out, moment))
+        process = context.Process(target=train_until, args=(learn, out, moment))
         process.start()
         process.join()
         return process.exitcode
@@ -69,7 +75,7 @@ def test_twenty_hard_kills_change_nothing(tmp_path, monkeypatch):
         assert exit_code(killed.path, moment) == -signal.SIGKILL
         in_a_save += any(partials.get(p) != p.stat().st_mtime_ns for p in killed.path.glob("*.partial"))
         if killed.checkpoint.exists():
-            reached.append(killed.load_checkpoint()[1]["steps"])
+            reached.append(killed.facts()["steps"])
         if killed.policy.exists():
             assert load_policy(killed.policy).steps >= reached[-1] - ITERATION
     print(f"{in_a_save} kills left a save half done. Checkpoints: {reached}")

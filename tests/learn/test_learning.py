@@ -3,15 +3,12 @@ import dataclasses
 import numpy as np
 import pytest
 
-from nakmuay import InputError
 from nakmuay.control.state import ControlState
 from nakmuay.learn.algorithms.distill import Distiller
-from nakmuay.learn.algorithms.distill_config import DistillConfig
 from nakmuay.learn.algorithms.faculty import Faculty
 from nakmuay.learn.algorithms.rollout import advantages, standardise
-from nakmuay.learn.assemble import starting_policy, with_clips
-from nakmuay.learn.pipeline import TEACHERS
-from nakmuay.learn.recipe import load_recipe, shipped_names
+from nakmuay.learn.assemble import starting_policy, starting_student, with_clips
+from nakmuay.learn.recipe import Distillation, load_recipe
 from nakmuay.learn.run.trainer import Trainer
 from nakmuay.policy.file import load_policy
 from nakmuay.task.config import TaskConfig
@@ -92,7 +89,9 @@ def test_new_buttons_leave_the_old_behaviour_alone(stance, student):
 
 
 def test_each_moment_is_labelled_by_its_own_teacher(student):
-    balance, footwork, _, legs = teachers = [load_policy(name) for name in TEACHERS]
+    balance, footwork, _, legs = teachers = [
+        load_policy(f"teacher-{name}") for name in ("balance", "footwork", "hands", "legs")
+    ]
     faculty, shared = Faculty(teachers), len(balance.mean)
     assert [clip.info.name for clip in faculty.clips] == [clip.info.name for clip in student.clips]
 
@@ -109,8 +108,10 @@ def test_each_moment_is_labelled_by_its_own_teacher(student):
 
 
 def test_distilling_brings_the_student_closer_to_his_teacher(stance):
-    config = DistillConfig(hidden=(64, 64), worlds=32, batch=256, updates=12, total_steps=8192, memory=8192)
-    distiller, environment = Distiller([stance], config, 1), Environment(stance, TaskConfig(), 32, 1, 1)
+    config = Distillation(hidden=(64, 64), worlds=32, batch=256, updates=12, total_steps=8192, memory=8192)
+    faculty = Faculty([stance])
+    distiller = Distiller(starting_student(config, faculty), faculty, config, 1)
+    environment = Environment(stance, TaskConfig(), 32, 1, 1)
     for _ in range(25):
         environment.step(stance.act(environment.observation()))
 
@@ -122,30 +123,3 @@ def test_distilling_brings_the_student_closer_to_his_teacher(stance):
     for _ in range(16):
         distiller.iterate()
     assert distance() < 0.7 * before
-
-
-@pytest.mark.parametrize("name", shipped_names())
-def test_a_recipe_survives_being_written_out(name, tmp_path):
-    path = tmp_path / "recipe.toml"
-    path.write_text(load_recipe(name).to_toml(), encoding="utf-8")
-    assert load_recipe(path) == load_recipe(name)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("total_step = 5", "Did you mean 'total_steps'"),
-        ("[ppo]\nworlds = 0", "ppo.worlds"),
-        ("[ppo]\nregions = ['leg']", "Did you mean 'legs'"),
-        ("[task]\nshove_newtons = [300, 100]", "shove_newtons"),
-        ("[task]\nphysics_hz = 120", "multiple of 50"),
-        ("[task.rewards]\nposes = 1", "Did you mean 'pose'"),
-        ("seed = 'one'", "whole number"),
-        ("", "empty"),
-    ],
-)
-def test_a_mistake_in_a_recipe_is_named(tmp_path, text, message):
-    path = tmp_path / "mine.toml"
-    path.write_text(text, encoding="utf-8")
-    with pytest.raises(InputError, match=message):
-        load_recipe(path)

@@ -151,7 +151,7 @@ def test_a_recipe_that_cannot_work_says_why(tmp_path, text, named):
         starting_policy(load_recipe(tmp_path / "bad.toml"))
 
 
-def test_the_experiment_reports_an_unsolved_run_as_such(command, tmp_path):
+def test_the_experiment_reports_an_unsolved_run_as_such(command, tmp_path, monkeypatch):
     arguments = (
         "muscles",
         "--out",
@@ -163,12 +163,19 @@ def test_the_experiment_reports_an_unsolved_run_as_such(command, tmp_path):
         "--steps",
         1,
     )
-    result = command(*arguments)
+    (tmp_path / "experiment.md").write_text("My notes.")
+    assert "--overwrite" in command(*arguments).err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["My notes."]
+    result = command(*arguments, "--overwrite")
     assert "not solved in 0.00 M steps" in result.out
     (run,) = json.loads((tmp_path / "experiment.json").read_text())["runs"]
     assert run["ended"]["steps"] == load_policy(tmp_path / "joint-muscles-allocated-0").steps
     assert run["open_loop_jab_m_s"][0] > run["open_loop_jab_m_s"][1]
     assert (tmp_path / "experiment.png").read_bytes().startswith(b"\x89PNG")
+    # The run has its own settings, whatever becomes of the recipe.
+    monkeypatch.setattr(
+        experiment, "load_recipe", lambda name: dataclasses.replace(load_recipe(name), total_steps=9)
+    )
     assert command(*arguments).out == result.out
 
 

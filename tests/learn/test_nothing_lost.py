@@ -14,22 +14,19 @@ from tensorboardX.proto.event_pb2 import Event
 from tensorboardX.record_writer import masked_crc32c
 
 from nakmuay.learn.algorithms import ppo
-from nakmuay.learn.algorithms.distill import distill
-from nakmuay.learn.algorithms.distill_config import DistillConfig
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.run import best
 from nakmuay.learn.run.best import BestKeeper, score
-from nakmuay.learn.run.report import Reporter
-from nakmuay.learn.run.train import Summary, train
+from nakmuay.learn.run.folder import Summary
+from nakmuay.learn.run.train import distill, train
 from nakmuay.learn.run.trainer import Trainer
 from nakmuay.policy.file import load_full_precision, load_policy
 from nakmuay.task.environment import MOST_WRECKS, Environment
-from support.tiny_run import FORMAT_1, ITERATION, RECIPE, learnt, write_recipe
+from support.tiny_run import DISTILLATION, FORMAT_1, ITERATION, RECIPE, learnt, no_pictures, write_recipe  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
-def _cheap_and_tidy(monkeypatch, tmp_path):
-    monkeypatch.setattr(Reporter, "draw", lambda *_: None)
+def _tidy(monkeypatch, tmp_path):
     # MuJoCo logs a divergence into the working folder.
     monkeypatch.chdir(tmp_path)
 
@@ -126,8 +123,7 @@ def train_once(out):
 
 
 def distill_once(out):
-    config = DistillConfig(start_from=str(FORMAT_1), worlds=4, horizon=8, batch=32, memory=100)
-    return distill([FORMAT_1], out, config, ITERATION, threads=1)
+    return distill(dataclasses.replace(DISTILLATION, teachers_act_for=1000), out, ITERATION, threads=1)
 
 
 @pytest.mark.parametrize("learn", [train_once, distill_once])

@@ -5,25 +5,20 @@ import socket
 import sys
 import threading
 import types
+from unittest import mock
 
 import numpy as np
 import pytest
 
 from nakmuay import InputError
-from nakmuay.learn import pipeline
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.parallel import workers
 from nakmuay.learn.parallel.cluster import Cluster, ClusterError
+from nakmuay.learn.parallel.jobs import Job, run_jobs
 from nakmuay.learn.run.gatherer import Orders
-from nakmuay.learn.run.report import Reporter
-from nakmuay.learn.run.train import Summary, train
+from nakmuay.learn.run.train import train
 from nakmuay.task.curriculum import Curriculum
-from support.tiny_run import ITERATION, RECIPE, learnt, write_recipe
-
-
-@pytest.fixture(autouse=True)
-def _no_pictures(monkeypatch):
-    monkeypatch.setattr(Reporter, "draw", lambda *_: None)
+from support.tiny_run import ITERATION, RECIPE, learnt, no_pictures, write_recipe  # noqa: F401
 
 
 def test_a_share_gives_the_same_batch_whoever_steps_it(student):
@@ -80,7 +75,7 @@ def test_a_run_that_loses_its_cluster_is_saved_and_resumes_without_one(tmp_path)
 
 def test_a_stopped_run_does_not_wait_for_ever_on_silent_workers(monkeypatch):
     monkeypatch.setattr("nakmuay.learn.parallel.cluster._STOPPING_SECONDS", -1)
-    cluster, stop = Cluster(None), threading.Event()
+    cluster, stop = Cluster(mock.Mock()), threading.Event()
     cluster.start, cluster.finished = lambda *_: object(), lambda *_: []
     stop.set()
     with pytest.raises(ClusterError, match="did not answer"):
@@ -96,19 +91,6 @@ def test_workers_are_counted_by_cores_and_worlds():
     assert [count(worlds) for worlds in (4, 256, 8192)] == [1, 8, 64]
     with pytest.raises(InputError, match="workers must be from 1 to 4"):
         workers.Workers(RECIPE, starting_policy(RECIPE), 5, None)
-
-
-def test_each_stage_waits_only_for_what_it_starts_from(tmp_path, monkeypatch):
-    after = {stage: job.after for stage, job in pipeline.stage_jobs(tmp_path, 0, None).items()}
-    assert [stage for stage in after if after[stage] == ("stance",)] == ["legs-rough", *pipeline.TEACHERS[:3]]
-    assert (after["teacher-legs"], after["student"]) == (("legs-rough",), ("distilled",))
-    assert after["distilled"] == pipeline.TEACHERS
-
-    def stage(recipe, out, steps, threads):
-        return Summary(steps, 0, threads, solved=False, interrupted=out.name == "teacher-balance")
-
-    monkeypatch.setattr(pipeline, "carry_on", stage)
-    assert list(pipeline.retrain(tmp_path, steps=1)) == ["stance", "legs-rough", "teacher-balance"]
 
 
 @pytest.fixture
@@ -135,3 +117,15 @@ def test_a_cluster_that_is_not_there_or_a_missing_extra_is_named(no_ray, command
         monkeypatch.setitem(sys.modules, "ray", None)
         assert "[cluster] extra" in command(*arguments).err
     assert not (tmp_path / "run").exists()
+
+
+def test_only_a_job_on_the_gpu_asks_for_one(tmp_path):
+    ray = mock.Mock()
+    ray.nodes.return_value = [{"Alive": True, "Resources": {"CPU": 2}}]
+    ray.wait.side_effect = lambda calls, **_: (calls, [])
+    jobs = {"a": Job(print), "b": Job(print, ("a",), gpu=True)}
+    with pytest.raises(InputError, match="needs a node with a GPU"):
+        run_jobs(jobs, tmp_path, cluster=Cluster(ray))
+    ray.nodes.return_value[0]["Resources"]["GPU"] = 1
+    run_jobs(jobs, tmp_path, cluster=Cluster(ray))
+    assert [call.kwargs["num_gpus"] for call in ray.remote()().options.call_args_list] == [0, 1]

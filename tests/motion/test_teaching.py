@@ -8,7 +8,7 @@ import pytest
 
 from nakmuay import Fighter
 from nakmuay.export.server import PageServer
-from nakmuay.policy.file import load_policy, save_policy
+from nakmuay.policy.file import load_policy
 from nakmuay.task.config import TaskConfig
 from nakmuay.task.environment import Environment
 from support.bvh_files import write_humanoid
@@ -62,13 +62,6 @@ def test_a_file_written_by_hand_replaces_a_button_of_a_policy_that_was_taught(co
         0.07,
         ("stance", "body_jab"),
     )
-
-
-def test_teach_never_writes_over_the_policy_that_it_starts_from(command, stance, tmp_path):
-    save_policy(stance, tmp_path / "policy.safetensors")
-    result = command("teach", "jab", "--from", tmp_path, "--out", tmp_path, "--overwrite")
-    assert (result.status, "starts from" in result.err) == (1, True)
-    assert [path.name for path in tmp_path.iterdir()] == ["policy.safetensors"]
 
 
 def test_a_favoured_button_gets_a_third_of_the_presses(student):

@@ -1,26 +1,30 @@
 """Choosing the Warp physics. None of this needs Warp."""
 
+import dataclasses
 import os
 import subprocess
 import sys
 
 import pytest
 
-from nakmuay.learn.recipe import load_recipe
+from nakmuay.files import write_together
+from nakmuay.learn.recipe import Recipe
 from nakmuay.learn.run import train as training
+from nakmuay.learn.run.folder import RunFolder
 
 
 @pytest.fixture
 def chosen(command, monkeypatch, tmp_path):
-    """The physics and the number of worlds that a `train` command asks for. Only its recipe is written."""
+    """The physics and the number of worlds that a `train` command asks for. Only its recipe is saved."""
 
     def only_the_recipe(recipe, out, *_, **__):
-        (out / "recipe.toml").write_text(recipe.to_toml(), encoding="utf-8")
+        files = RunFolder(out).checkpoint_files({}, {"recipe": dataclasses.asdict(recipe)})
+        write_together(files)
         return training.Summary(0, 0.0, 1, solved=False, interrupted=False)
 
     def run(*arguments):
         assert command("train", *arguments, "--out", tmp_path).status == 0
-        recipe = load_recipe(tmp_path / "recipe.toml")
+        recipe = RunFolder(tmp_path).recipe(Recipe)
         return recipe.physics, recipe.ppo.worlds
 
     monkeypatch.setattr(training, "train", only_the_recipe)

@@ -15,7 +15,7 @@ COMMANDS = {
     "train": ("train", "Learn a policy from a recipe"),
     "teach": ("teach", "Add one technique to a policy, as a new button"),
     "distill": ("distill", "Make one student from several teachers"),
-    "retrain": ("retrain", "Make the student and his teachers again, from nothing"),
+    "retrain": ("retrain", "Make every shipped policy again, or run a pipeline of your own"),
     "muscles": ("muscles", "Compare how the muscle bodies and their drives learn the stance"),
     "benchmark": ("benchmark", "Time training on this machine, beside bare physics and Stable-Baselines3"),
     "evaluate": ("evaluate", "Measure a policy at 500 Hz"),

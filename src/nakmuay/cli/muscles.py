@@ -1,8 +1,6 @@
 """`nakmuay muscles`: the experiment that compares bodies and drives."""
 
 import functools
-import json
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +8,12 @@ import tyro
 
 from nakmuay import schema
 from nakmuay.body.scene import BODIES
+from nakmuay.cli.runs import RUN_AGAIN, advising, announce
+from nakmuay.destination import OutFolder
 from nakmuay.errors import require_choice, require_count, require_number
-from nakmuay.files import write_atomically
 from nakmuay.policy.drive import DriveKind
+
+_REPORT = ("experiment.md", "experiment.json", "experiment.png")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Muscles:
     """The longest that one run may train for. A larger number carries unsolved runs on."""
     steps: int | None = None
     """Cut every run short at this many steps, to try the experiment out."""
+    overwrite: bool = False
+    """Replace files in the folder that this command did not write, or that you have changed."""
     threads: int = 0
     """0 uses every core, or on a cluster one for each run."""
     ray: str | None = None
@@ -42,31 +45,27 @@ def run(arguments: list[str]) -> None:
     bodies = [require_choice("body", body, BODIES) for body in dict.fromkeys(command.bodies)]
     seeds = [require_count("A seed", seed, 0, 2**32 - 1) for seed in dict.fromkeys(command.seeds)]
     minutes = require_number("minutes", command.minutes, 0.01)
+    guard = OutFolder(command.out, "muscles", _REPORT, overwrite=command.overwrite)
 
     from nakmuay.learn.parallel.cluster import joined
-    from nakmuay.learn.parallel.jobs import Job, folder_for_jobs, run_jobs
+    from nakmuay.learn.parallel.jobs import Job, run_jobs
+    from nakmuay.learn.run.folder import encode_json
     from nakmuay.studies import experiment, experiment_report
 
-    plan, finished, text = experiment.planned(bodies, list(dict.fromkeys(command.drives)), seeds), {}, ""
-    with joined(command.ray) as cluster:
-        out = folder_for_jobs(command.out, cluster)
-        jobs = {
-            f"{run.name}, seed {run.seed}": Job(
-                functools.partial(experiment.conduct, run, out, minutes, command.steps)
-            )
-            for run in plan
-        }
-        announce = functools.partial(print, flush=True)
-        with closing(run_jobs(jobs, out, command.threads, cluster, announce)) as ended:
-            for name, result in ended:
-                if result is None:
-                    print("Saved. Run the same command to carry on.")
-                    raise KeyboardInterrupt
-                finished[name] = result
-                results = [finished[name] for name in jobs if name in finished]
-                text = "\n".join(table.markdown() for table in experiment_report.tables(results))
-                everything = {"format": experiment.FORMAT, "runs": [schema.plain(run) for run in results]}
-                write_atomically(out / "experiment.json", json.dumps(everything, indent=2).encode())
-                write_atomically(out / "experiment.md", text.encode())
-                experiment_report.draw(results, out / "experiment.png")
-    print(text)
+    jobs, out = {}, command.out.absolute()
+    for each in experiment.planned(bodies, list(dict.fromkeys(command.drives)), seeds):
+        experiment.claimed(each, out, command.overwrite)
+        call = functools.partial(experiment.conduct, each, out, minutes, command.steps, command.overwrite)
+        jobs[f"{each.name}, seed {each.seed}"] = Job(call)
+
+    def report(*_: object) -> None:
+        results = experiment.measured(out)
+        text = "\n".join(table.markdown() for table in experiment_report.tables(results))
+        everything = {"format": experiment.FORMAT, "runs": [schema.plain(each) for each in results]}
+        contents = (text.encode(), encode_json(everything), experiment_report.chart(results))
+        guard.update({command.out / name: each for name, each in zip(_REPORT, contents, strict=True)})
+
+    with joined(command.ray) as cluster, advising(RUN_AGAIN):
+        # In turn, so that every run is timed with the same cores.
+        run_jobs(jobs, out, command.threads, cluster, announce, report, in_turn=True)
+    print((out / _REPORT[0]).read_text(encoding="utf-8"))

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import tyro
 
+from nakmuay.cli.runs import RESUME, advising, announce
+
 if TYPE_CHECKING:
     from nakmuay.learn.teach import Taught
 
@@ -20,13 +22,14 @@ class Teach:
     """The folder for policy.safetensors, learnt.png and taught.json."""
     start_from: Annotated[str | None, tyro.conf.arg(name="from")] = None
     """The policy to teach: a file, a run folder or a shipped name. Without it, the shipped student."""
-    seed: int = 0
+    seed: int | None = None
+    """0 unless given."""
     steps: int | None = None
     """Cut the teacher's training and the distillation short at this many steps each, to try it out."""
     resume: bool = False
-    """Carry on from the teacher's checkpoint."""
+    """Carry on with the lesson in the folder, with the policy and the seed that it began with."""
     overwrite: bool = False
-    """Replace the run in the folder."""
+    """Replace the lesson in the folder. Its result stays until the new one is finished."""
     threads: int = 0
     """0 uses every core."""
 
@@ -36,15 +39,16 @@ def run(arguments: list[str]) -> None:
 
     from nakmuay.learn.teach import PICTURE_FILE, teach
 
-    taught = teach(
-        command.technique, command.out, command.start_from, command.seed, command.steps,
-        command.resume, command.overwrite, command.threads, lambda text: print(text, flush=True),
-    )  # fmt: skip
-    if taught is None:
-        print("The teacher is saved. Add --resume to carry on.")
-        raise KeyboardInterrupt
+    with advising(RESUME, command.overwrite):
+        taught = teach(
+            command.technique, command.out, command.start_from, command.seed, command.steps,
+            command.resume, command.overwrite, command.threads, announce,
+        )  # fmt: skip
     print("\n".join(_lines(taught)))
     print(f"Picture: {command.out / PICTURE_FILE}\nPolicy: {command.out / 'policy.safetensors'}")
+    if taught.shortfalls:
+        print("`nakmuay technique preview` says what the technique asks of the body.")
+    print(f"Not mastered: {'; '.join(taught.shortfalls)}." if taught.shortfalls else "Mastered.")
 
 
 def _lines(taught: "Taught") -> list[str]:
@@ -60,10 +64,5 @@ def _lines(taught: "Taught") -> list[str]:
     if followed.peak_speed_m_s is not None:
         lines.append(
             f"Peak speed: {followed.peak_speed_m_s:.1f} m/s, of {followed.reference_peak_speed_m_s:.1f}."
-        )
-    if not taught.teacher.solved:
-        lines.append(
-            f"The teacher had not mastered it after {taught.teacher.steps:,} steps. "
-            "`nakmuay technique preview` says what it asks of the body."
         )
     return lines

@@ -1,20 +1,36 @@
 """`nakmuay train`: learn a policy from a recipe."""
 
 import dataclasses
-import functools
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import tyro
 
 from nakmuay import schema
+from nakmuay.cli.runs import (
+    RESUME,
+    RUN_AGAIN,
+    advising,
+    announce,
+    print_ending,
+    summary_line,
+    with_whole_paths,
+)
 from nakmuay.errors import InputError
 from nakmuay.learn.parallel.cluster import joined
-from nakmuay.learn.recipe import Recipe, load_recipe, shipped_names
-
-if TYPE_CHECKING:
-    from nakmuay.learn.run.train import Summary
+from nakmuay.learn.recipe import (
+    INPUTS,
+    SHIPPED,
+    Recipe,
+    differences,
+    flat,
+    layers,
+    load_recipe,
+    recipe_path,
+    renamed,
+    shipped_names,
+)
 
 
 @dataclass(frozen=True)
@@ -30,9 +46,9 @@ class Train:
     steps: int | None = None
     """Stop after this many steps in all. Schedules still come from the recipe."""
     resume: bool = False
-    """Carry on from the checkpoint in the folder."""
+    """Carry on from the checkpoint in the folder, with the run's own settings. RECIPE may be left out."""
     overwrite: bool = False
-    """Replace the run in the folder."""
+    """Replace the run in the folder. It stays until the new one has ended."""
     threads: int = 0
     """0 uses every core."""
     ray: str | None = None
@@ -40,93 +56,104 @@ class Train:
     workers: int = 0
     """How many to share the worlds among. With --ray, 0 is one for each CPU, with 32 worlds or more each."""
     seeds: tuple[int, ...] = ()
-    """Train each of these in OUT/seed-N: side by side with --ray. Run it again to carry on."""
+    """Train each of these in OUT/seed-N, side by side. Run it again to carry on."""
 
 
 def run(arguments: list[str]) -> None:
-    named = bool(arguments) and not arguments[0].startswith("-")
-    if not named and not {"-h", "--help"} & set(arguments):
+    name = arguments[0] if arguments and not arguments[0].startswith("-") else None
+    flags = arguments[bool(name) :]
+    if not name and not {"-h", "--help", "--resume"} & set(flags):
         raise InputError(f"Name the recipe first: a TOML file, or one of {', '.join(shipped_names())}.")
-    recipe, flags = load_recipe(arguments[0]) if named else Recipe(), arguments[named:]
-    command = _parse(recipe, flags)
-    saved = command.out / "recipe.toml"
-    if not command.resume and saved.is_file() and saved.resolve() == Path(arguments[0]).resolve():
-        raise InputError(
-            f"The run would write over its own recipe, {saved}. Choose another --out, or --resume."
+    named = load_recipe(name) if name else Recipe()
+    command = _parse(named, flags)
+
+    from nakmuay.learn.run.folder import RECIPE, RunFolder
+
+    if command.resume and command.overwrite:
+        raise InputError("Choose one of --resume and --overwrite.")
+    folders = sorted(command.out.glob("seed-*")) if command.seeds else [command.out]
+    begun = next((folder.latest for folder in map(RunFolder, folders) if folder.resumable), None)
+    if command.resume or (command.seeds and begun and not command.overwrite):
+        folder = begun or RunFolder(command.out)
+        saved = folder.recipe(Recipe)
+        if name:
+            _require_begun_from(name, named, saved, folder.path, ("seed",) * bool(command.seeds))
+        recipe = with_whole_paths(_parse(saved, flags).recipe, saved)
+    else:
+        _require_recipe_safe(recipe_path(name or ""), [folder / RECIPE for folder in folders])
+        recipe = with_whole_paths(command.recipe)
+        changed = tuple(each for each, value in flat(recipe).items() if value != flat(named).get(each))
+        recipe = dataclasses.replace(
+            recipe, set_by_flags=changed, shipped_as=name if name in shipped_names() else None
         )
-    if command.resume and saved.is_file():
-        command = _parse(_with_earlier_flags(recipe, load_recipe(saved)), flags)
-    chosen = _with_whole_paths(command.recipe)
-    changed = tuple(name for name, value in chosen.flat().items() if value != recipe.flat().get(name))
-    chosen = dataclasses.replace(chosen, set_by_flags=tuple(dict.fromkeys(chosen.set_by_flags + changed)))
+    (_train_seeds if command.seeds else _train)(command, recipe)
 
-    if command.seeds:
-        _train_seeds(command, chosen)
-        return
 
+def _train(command: Train, recipe: Recipe) -> None:
     from nakmuay.learn.run.train import train
 
-    with joined(command.ray) as cluster:
+    with joined(command.ray) as cluster, advising(RESUME, command.overwrite):
         summary = train(
-            chosen, command.out, command.steps, command.resume, command.overwrite, command.threads,
+            recipe, command.out, command.steps, command.resume, command.overwrite, command.threads,
             cluster=cluster, workers=command.workers,
         )  # fmt: skip
-    unsolved = "Not solved" if command.recipe.stop_when_solved else "Finished"
-    ending = (
-        "Solved" if summary.solved else "Stopped" if summary.steps < command.recipe.total_steps else unsolved
-    )
-    print(f"{ending} after {summary.steps:,} steps and {summary.seconds / 60:.1f} min.")
-    print(f"Policy: {command.out / 'policy.safetensors'}")
-    if summary.interrupted:
-        print("Saved. Add --resume to carry on.")
-        raise KeyboardInterrupt
+    print_ending(summary, recipe, command.out)
 
 
 def _train_seeds(command: Train, recipe: Recipe) -> None:
-    if command.overwrite or command.workers:
-        raise InputError(
-            "--seeds takes neither --overwrite nor --workers: each seed is one job that carries on."
-        )
+    if command.workers:
+        raise InputError("--seeds does not take --workers: each seed is one job.")
 
     from nakmuay.learn.parallel.seeds import train_seeds
 
-    with joined(command.ray) as cluster:
-        announce = functools.partial(print, flush=True)
+    with joined(command.ray) as cluster, advising(RUN_AGAIN, command.overwrite):
         summaries = train_seeds(
-            recipe, command.seeds, command.out, command.steps, command.threads, cluster, announce
+            recipe,
+            command.seeds,
+            command.out,
+            command.steps,
+            command.overwrite,
+            command.threads,
+            cluster,
+            announce,
         )
-    print_summaries(summaries)
+    for name, summary in summaries.items():
+        print(summary_line(name, summary, recipe))
     print(f"Policies: {command.out / 'seed-*' / 'policy.safetensors'}")
 
 
-def print_summaries(summaries: "dict[str, Summary]") -> None:
-    """A line for each run. Ends the command if one was interrupted."""
-    for name, summary in summaries.items():
-        notes = "  solved" * summary.solved + "  collapsed" * (summary.best_steps is not None)
-        notes += f"  {summary.diverged:,} diverged" * bool(summary.diverged)
-        print(f"{name:<18}{summary.steps:>12,} steps{summary.seconds / 60:>7.1f} min{notes}")
-    if any(summary.interrupted for summary in summaries.values()):
-        print("Saved. Run the same command to carry on.")
-        raise KeyboardInterrupt
+def _require_recipe_safe(file: Path, replaced: list[Path]) -> None:
+    for read in layers(schema.read_toml(file), file):
+        if read.resolve() in map(Path.resolve, replaced):
+            raise InputError(
+                f"The run would write over its own recipe, {read}. Choose another --out, or --resume."
+            )
 
 
-def _with_earlier_flags(named: Recipe, saved: Recipe) -> Recipe:
-    """Flags that the run was started with need not be repeated."""
-    earlier = {name: value for name, value in saved.flat().items() if name in saved.set_by_flags}
-    return schema.build(Recipe, schema.nest(named.flat() | earlier))
+def _require_begun_from(name: str, named: Recipe, saved: Recipe, folder: Path, free: tuple[str, ...]) -> None:
+    """A shipped recipe and the defaults may have changed since the run began. What a user wrote may not."""
+    from nakmuay.learn.run.runner import disagreement
 
-
-def _with_whole_paths(recipe: Recipe) -> Recipe:
-    """A flag's path is from the working folder, and the saved recipe must still find it."""
-
-    def whole(name: str) -> str:
-        path = Path(name)
-        return str(path.resolve()) if path.is_file() or (path / "policy.safetensors").is_file() else name
-
-    start_from = recipe.start_from and whole(recipe.start_from)
-    tutor = dataclasses.replace(recipe.tutor, policy=recipe.tutor.policy and whole(recipe.tutor.policy))
-    techniques = tuple(map(whole, recipe.techniques))
-    return dataclasses.replace(recipe, start_from=start_from, techniques=techniques, tutor=tutor)
+    if name in shipped_names():
+        if saved.shipped_as == name or saved.description == named.description:
+            return
+        stated = flat(named).keys()
+    else:
+        tables = layers(schema.read_toml(file := recipe_path(name)), file)
+        stated = {
+            key for path, each in tables.items() if path.parent != SHIPPED for key in schema.flatten(each)
+        }
+    changed = [
+        each
+        for each in (*differences(saved, named), *INPUTS)
+        if each in stated and each not in (*saved.set_by_flags, *free)
+    ]
+    # Inputs are told by their last names, since the folders may have been moved.
+    before, now = (flat(renamed(each, lambda _, path: Path(path).name)) for each in (saved, named))
+    if changes := {
+        each: (before.get(each), now.get(each)) for each in changed if before.get(each) != now.get(each)
+    }:
+        raise disagreement(folder, changes, name)
 
 
 def _parse(recipe: Recipe, flags: list[str]) -> Train:

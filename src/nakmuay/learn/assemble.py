@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from nakmuay import schema
-from nakmuay.arrays import Ints
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control.observation import standard_blocks, typical_magnitudes
 from nakmuay.errors import InputError
-from nakmuay.learn.recipe import Recipe
+from nakmuay.learn.algorithms.faculty import Faculty, input_columns
+from nakmuay.learn.provenance import provenance
+from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe, renamed
 from nakmuay.learn.recipe import shipped_names as shipped_recipes
 from nakmuay.learn.resting import resting_excitations
 from nakmuay.motion.clip import FOOTWORK, STANCE, Clip
@@ -24,6 +25,7 @@ from nakmuay.policy.file import load_policy
 from nakmuay.policy.file import shipped_names as shipped_policies
 from nakmuay.policy.network import Network
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
+from nakmuay.task.config import TaskConfig
 
 # In the stance these are zero or nearly so. Their weights start at zero too, so that a policy which is
 # later given techniques is not thrown by inputs that it has never seen move.
@@ -31,6 +33,11 @@ _DORMANT_BLOCKS = (
     "correction", "planned_velocity", "reference_points", "reference_spin",
     "technique_clock", "target", "aim", "striker_error", "drift", "buttons", "activations",
 )  # fmt: skip
+
+
+def require_trained_start(recipe: Recipe) -> None:
+    if recipe.start_from in set(shipped_recipes()) - set(shipped_policies()):
+        raise InputError(f"Train {recipe.start_from} first, and give its folder as --start-from.")
 
 
 def starting_policy(recipe: Recipe) -> Policy:
@@ -42,8 +49,6 @@ def starting_policy(recipe: Recipe) -> Policy:
         raise InputError(
             "The recipe lists techniques, but task.technique_share is 0, so none would be thrown."
         )
-    if recipe.start_from in set(shipped_recipes()) - set(shipped_policies()):
-        raise InputError(f"Train {recipe.start_from} first, and give its folder as --start-from.")
     direct = recipe.drive.kind == "direct"
     source = load_start(recipe.start_from, recipe.body, direct) if recipe.start_from else None
     buttons = [solve(technique).clip() for technique in techniques]
@@ -63,18 +68,30 @@ def starting_policy(recipe: Recipe) -> Policy:
     if (lag := recipe.drive.filter_seconds) is not None:
         settings = dataclasses.replace(policy.settings, action_filter=TICK_SECONDS / (TICK_SECONDS + lag))
         policy = dataclasses.replace(policy, settings=settings)
+    return _labelled(policy.with_skills(*_practised(recipe.task, policy)), recipe)
+
+
+def starting_student(recipe: Distillation, faculty: Faculty) -> Policy:
+    first = faculty.teachers[0]
+    if recipe.start_from:
+        student = with_clips(load_start(recipe.start_from, first.body, first.drive.direct), faculty.clips)
+    else:
+        hidden = recipe.hidden, recipe.critic_hidden
+        student = fresh_policy(first.body, faculty.clips, *hidden, recipe.seed, first.drive)
+    student = dataclasses.replace(student, body=first.body, drive=first.drive, settings=first.settings)
+    shown = {skill for teacher in faculty.teachers for skill in teacher.skills}
+    return _labelled(student.with_skills(*shown & _practised(recipe.task, student)), recipe)
+
+
+def _practised(task: TaskConfig, policy: Policy) -> set[str]:
+    pressed = (task.practised or policy.buttons) if task.technique_share else ()
+    return {*pressed, *[FOOTWORK] * (task.walk_share > 0)}
+
+
+def _labelled(policy: Policy, recipe: AnyRecipe) -> Policy:
     # A policy gets shared, so it names what it came from without giving away the folders it lay in.
-    told = dataclasses.replace(
-        recipe,
-        start_from=recipe.start_from and Path(recipe.start_from).name,
-        techniques=tuple(Path(name).name for name in recipe.techniques),
-        tutor=dataclasses.replace(
-            recipe.tutor, policy=recipe.tutor.policy and Path(recipe.tutor.policy).name
-        ),
-    )
-    pressed = (recipe.task.practised or policy.buttons) if recipe.task.technique_share else ()
-    policy = policy.with_skills(*[FOOTWORK] * (recipe.task.walk_share > 0), *pressed)
-    return dataclasses.replace(policy, recipe=schema.plain(told), seed=recipe.seed, steps=0)
+    told = schema.plain(renamed(recipe, lambda _, name: Path(name).name))
+    return dataclasses.replace(policy, recipe=told, seed=recipe.seed, steps=0, provenance=provenance(recipe))
 
 
 def load_start(name: str, body: str, direct: bool) -> Policy:
@@ -132,17 +149,3 @@ def with_clips(source: Policy, clips: Sequence[Clip]) -> Policy:
         return Network(((weights[columns] * known[:, None], bias), *network.layers[1:]))
 
     return dataclasses.replace(policy, actor=rewired(source.actor), critic=rewired(source.critic))
-
-
-def input_columns(policy: Policy, source: Policy) -> Ints:
-    """For each of `policy`'s inputs, where `source` has the same one; -1 where it has none."""
-    position = {label: column for column, label in enumerate(_input_labels(source))}
-    return np.array([position.get(label, -1) for label in _input_labels(policy)])
-
-
-def _input_labels(policy: Policy) -> list[tuple[str, str | int]]:
-    return [
-        (block.name, member)
-        for block in policy.blocks
-        for member in (policy.buttons if block.name == "buttons" else range(block.size))
-    ]

@@ -1,78 +1,144 @@
-"""The servo policies from nothing: the stance, the teachers, then the student."""
+"""Runs a pipeline's stages, leaving out those whose settings and inputs have not changed."""
 
-import dataclasses
+import contextlib
 import functools
-import json
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from nakmuay.learn.algorithms.distill import distill
-from nakmuay.learn.algorithms.distill_config import POLISHING, DistillConfig
+from nakmuay import schema
+from nakmuay.destination import OutFolder
+from nakmuay.errors import InputError, require_choice, require_count
+from nakmuay.learn import provenance
 from nakmuay.learn.parallel.cluster import Cluster
-from nakmuay.learn.parallel.jobs import Job, folder_for_jobs, run_jobs
-from nakmuay.learn.recipe import load_recipe
-from nakmuay.learn.run.folder import RunFolder
-from nakmuay.learn.run.train import Summary, carry_on
+from nakmuay.learn.parallel.jobs import Job, run_jobs
+from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe, renamed
+from nakmuay.learn.run.claim import Claim
+from nakmuay.learn.run.folder import RunFolder, Summary, encode_json, read_json
+from nakmuay.learn.run.runner import disagreement
+from nakmuay.learn.run.runtime import stopping_step
+from nakmuay.learn.run.train import distill, require_room, train
+from nakmuay.learn.stages import SHIPPED, Stage, load_stages, shipped_file, shipped_mismatch, with_needs
 
-TEACHERS = ("teacher-balance", "teacher-footwork", "teacher-hands", "teacher-legs")
-DISTILLED, STUDENT = "distilled", "student"
-STAGES = ("stance", "legs-rough", *TEACHERS, DISTILLED, STUDENT)
+COMMAND, SETTINGS_FILE = "retrain", "pipeline.json"
+_RUNS: dict[type, Callable[..., Summary]] = {Recipe: train, Distillation: distill}
 
 
-def stages_folder(out: Path, steps: int | None) -> Path:
-    """A real run must never carry on from stages that were cut short, so those lie apart."""
-    return out if steps is None else out / f"trial-{steps}"
+@dataclass(frozen=True)
+class Outcome:
+    recipe: AnyRecipe
+    policy: Path
+    summary: Summary | None
+    """None if the shipped policy stood in for the stage."""
+    unchanged: bool
+
+
+@dataclass(frozen=True)
+class _Settings:
+    pipeline: str | None = None
+    """None is the shipped one."""
+    seed: int = 0
 
 
 def retrain(
     out: Path,
-    seed: int = 0,
+    pipeline: Path | None = None,
+    seed: int | None = None,
+    only: Sequence[str] = (),
+    reuse_shipped: bool = False,
     steps: int | None = None,
+    overwrite: bool = False,
     threads: int = 0,
-    announce: Callable[[str], None] = lambda _: None,
     cluster: Cluster | None = None,
-) -> dict[str, Summary]:
-    """Run each stage into a folder of its own under `out`, carrying on from whatever is already there.
+    announce: Callable[[str], None] = lambda _: None,
+) -> dict[str, Outcome]:
+    """Bring each stage up to date, in a folder of its own under `out`. See `nakmuay retrain --help`."""
+    # A real run must never carry on from stages that were cut short, so those lie apart.
+    out = out if steps is None else out / f"trial-{require_count('steps', steps, 1)}"
+    guard = OutFolder(out, COMMAND, [SETTINGS_FILE], overwrite=overwrite)
+    settings = _settled(out, pipeline, seed, overwrite)
+    stages = load_stages(Path(settings.pipeline or SHIPPED), settings.seed)
+    # By default, what is shipped and what nothing else needs. The rest is run only if one of those needs it.
+    needed = {each for stage in stages.values() for each in stage.needs.values()}
+    results = [name for name, stage in stages.items() if stage.ships or name not in needed]
+    wanted = [require_choice("stage", name, stages) for name in only] or results
+    supplied = frozenset(
+        name for name in stages if reuse_shipped and name not in only and not shipped_mismatch(stages, name)
+    )
 
-    `steps` cuts every stage short, to try the pipeline out, in the subfolder `trial-STEPS`.
-    On a `cluster`, stages that do not need each other run side by side.
-    """
-    out, summaries = folder_for_jobs(stages_folder(out, steps), cluster), {}
-    with closing(run_jobs(stage_jobs(out, seed, steps), out, threads, cluster, announce)) as results:
-        for stage, summary in results:
-            summaries[stage] = summary
-            if summary.interrupted:
-                break
-    return {stage: summaries[stage] for stage in STAGES if stage in summaries}
-
-
-def stage_jobs(out: Path, seed: int, steps: int | None) -> dict[str, Job[Summary]]:
-    distillations = {
-        DISTILLED: (DistillConfig(seed=seed), TEACHERS),
-        STUDENT: (dataclasses.replace(POLISHING, seed=seed, start_from=str(out / DISTILLED)), (DISTILLED,)),
-    }
-    teachers, jobs = [out / teacher for teacher in TEACHERS], {}
-    for stage in STAGES:
-        if stage in distillations:
-            config, after = distillations[stage]
-            call = functools.partial(_distilled, RunFolder(out / stage), teachers, config, steps)
+    given, policies, done, jobs = _outside(stages), {}, {}, {}
+    for name in sorted(with_needs(stages, wanted, supplied), key=list(stages).index):
+        stage, folder = stages[name], RunFolder(out.absolute() / name)
+        if name in supplied:
+            policies[name], done[name] = shipped_file(stage), None
+            continue
+        policies[name], recipe = out / name / folder.policy.name, _wired(stage, policies)
+        after = tuple(each for each in stage.needs.values() if each in jobs)
+        Claim(folder, COMMAND, overwrite=overwrite, inputs=given, stage=True).check()
+        current = not after and _is_own(folder) and folder.follows(recipe)
+        if summary := current and folder.ended(stopping_step(recipe.total_steps, steps)):
+            done[name] = summary
         else:
-            recipe = load_recipe(stage)
-            after = (recipe.start_from,) if recipe.start_from else ()
-            start_from = recipe.start_from and str((out / recipe.start_from).resolve())
-            recipe = dataclasses.replace(recipe, seed=seed, start_from=start_from)
-            call = functools.partial(carry_on, recipe, out / stage, steps)
-        jobs[stage] = Job(call, after)
-    return jobs
+            require_room(recipe)
+            call = functools.partial(_run_stage, recipe, folder, steps, overwrite)
+            jobs[name] = Job(call, after, gpu=getattr(recipe, "physics", None) == "warp")
+    guard.update({out / SETTINGS_FILE: encode_json(schema.plain(settings))})
+    summaries = done | run_jobs(jobs, out, threads, cluster, announce)
+    return {
+        name: Outcome(stages[name].recipe, policy, summaries[name], name in done)
+        for name, policy in policies.items()
+    }
 
 
-def _distilled(
-    folder: RunFolder, teachers: list[Path], config: DistillConfig, steps: int | None, threads: int
+def _settled(out: Path, pipeline: Path | None, seed: int | None, overwrite: bool) -> _Settings:
+    """What was asked for now, with the rest as it was the first time."""
+    file = out / SETTINGS_FILE
+    asked = {"pipeline": pipeline and str(pipeline.resolve()), "seed": seed}
+    asked = {name: value for name, value in asked.items() if value is not None}
+    saved = None
+    # A file that cannot be read is not the command's own, so only --overwrite has let it get this far.
+    with contextlib.suppress(InputError):
+        saved = vars(read_json(_Settings, file))
+    changed = {name: (saved[name], new) for name, new in asked.items() if saved and saved[name] != new}
+    if changed and not overwrite:
+        raise InputError(f"{disagreement(out, changed)} With --overwrite, the stages are made anew.")
+    return _Settings(**(saved or {}) | asked)
+
+
+def _wired(stage: Stage, policies: dict[str, Path]) -> AnyRecipe:
+    """Its recipe, naming where each stage that it needs puts its policy."""
+
+    def where(name: str) -> str:
+        # A policy records the last part of each input's path, and a stage's name says more than its file's.
+        path = policies[name].absolute()
+        return str(path.parent if path == RunFolder(path.parent).policy else path)
+
+    return renamed(stage.recipe, lambda place, name: where(name) if place in stage.needs else name)
+
+
+def _outside(stages: dict[str, Stage]) -> list[Path]:
+    """The files that the pipeline reads and does not make."""
+    return [
+        provenance.input_file(place, name)
+        for stage in stages.values()
+        for place, name in provenance.sources(stage.recipe).items()
+        if place not in stage.needs
+    ]
+
+
+def _is_own(folder: RunFolder) -> bool:
+    """Whether a pipeline made what is here, and nobody has changed it since."""
+    try:
+        Claim(folder, COMMAND, stage=True).check()
+    except InputError:
+        return False
+    return True
+
+
+def _run_stage(
+    recipe: AnyRecipe, folder: RunFolder, steps: int | None, overwrite: bool, threads: int
 ) -> Summary:
-    """Distillation is short and keeps no checkpoint, so one that did not finish starts again."""
-    if folder.summary.exists():
-        summary = Summary(**json.loads(folder.summary.read_text(encoding="utf-8")))
-        if summary.steps >= min(steps or config.total_steps, config.total_steps):
-            return summary
-    return distill(teachers, folder.path, config, steps, overwrite=True, threads=threads)
+    resume = _is_own(folder) and folder.latest.follows(recipe)
+    return _RUNS[type(recipe)](
+        recipe, folder.path, steps, resume, overwrite and not resume, threads, stage_of=COMMAND
+    )

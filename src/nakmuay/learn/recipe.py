@@ -1,23 +1,35 @@
 """A recipe: everything that decides what a training run produces. Reading one does not import JAX."""
 
 import dataclasses
+import os
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar, cast
 
 import tomli_w
+from tyro.conf import Suppress
 
 from nakmuay import schema
 from nakmuay.errors import InputError, require_count
+from nakmuay.learn.algorithms.distill_config import DistillConfig
 from nakmuay.learn.algorithms.ppo_config import PpoConfig
 from nakmuay.learn.drive_config import DriveConfig, TutorConfig
 from nakmuay.physics.engines import Engine
 from nakmuay.task.config import TaskConfig
+from nakmuay.task.user_rewards import split_source
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "assets" / "recipes"
 WARP_WORLDS = 1024
 """The fewest that Warp gets, unless asked for fewer: a GPU's step costs much the same until it is full."""
+
+INPUTS = ("start_from", "tutor.policy", "teachers", "techniques")
+"""The fields that name other files."""
+REWARD_FILES = "task.extra_rewards."
+"""So does each field that begins with this, in its part before the colon."""
+_REMARKS = ("description", "format", "set_by_flags", "shipped_as")
+"""The fields that have no effect on what is learnt."""
 
 
 @dataclass(frozen=True)
@@ -42,9 +54,11 @@ class Recipe:
     ppo: PpoConfig = field(default_factory=PpoConfig)
     drive: DriveConfig = field(default_factory=DriveConfig)
     tutor: TutorConfig = field(default_factory=TutorConfig)
-    set_by_flags: tuple[str, ...] = ()
-    """Filled in by `train`: the fields that flags changed, which --resume then keeps."""
-    format: int = FORMAT
+    set_by_flags: Annotated[tuple[str, ...], Suppress] = ()
+    """Filled in by `train`: the fields that flags changed."""
+    shipped_as: Annotated[str | None, Suppress] = None
+    """Filled in by `train`: the name of the shipped recipe that the run began with."""
+    format: Annotated[int, Suppress] = FORMAT
     physics: Engine = "cpu"
     """MuJoCo on the CPU, or MuJoCo Warp, which gets 1,024 worlds or more unless ppo.worlds is set too."""
 
@@ -70,49 +84,124 @@ class Recipe:
         first, last = first_and_last
         return first + (last - first) * min(1.0, steps / (self.schedule_steps or self.total_steps))
 
-    def flat(self) -> dict[str, Any]:
-        """Every value, by its dotted name."""
-        return schema.flatten(dataclasses.asdict(self))
 
-    def to_toml(self) -> str:
-        return tomli_w.dumps(schema.plain(self))
+@dataclass(frozen=True)
+class Distillation(DistillConfig):
+    """The recipe of a student."""
+
+    teachers: tuple[str, ...] = ()
+    description: str = "The student, distilled from his teachers."
+    format: int = FORMAT
+
+
+AnyRecipe = Recipe | Distillation
+R = TypeVar("R", bound=AnyRecipe)
+
+
+def flat(recipe: AnyRecipe) -> dict[str, Any]:
+    """Every value, by its dotted name."""
+    return schema.flatten(dataclasses.asdict(recipe))
+
+
+def to_toml(recipe: AnyRecipe) -> str:
+    return tomli_w.dumps(schema.plain(recipe))
+
+
+def inputs(recipe: AnyRecipe) -> dict[str, str]:
+    """The files that it names, by their places in it: `start_from`, `teachers.0`, ..."""
+    named: dict[str, str] = {}
+    _renamed(dataclasses.asdict(recipe), named.setdefault)
+    return named
+
+
+def renamed(recipe: R, rename: Callable[[str, str], str]) -> R:
+    """The same recipe, with `rename(place, name)` in place of the name of each input."""
+    return schema.build(type(recipe), _renamed(dataclasses.asdict(recipe), rename))
+
+
+def _renamed(table: dict[str, Any], rename: Callable[[str, str], str], prefix: str = "") -> dict[str, Any]:
+    def change(place: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return _renamed(value, rename, f"{place}.")
+        if place in INPUTS and isinstance(value, list | tuple):
+            return [rename(f"{place}.{n}", v) if isinstance(v, str) else v for n, v in enumerate(value)]
+        if not (value and isinstance(value, str)):
+            return value
+        if place.startswith(REWARD_FILES):
+            file, function = split_source(value)
+            return f"{rename(place, file)}:{function}"
+        return rename(place, value) if place in INPUTS else value
+
+    return {key: change(prefix + key, value) for key, value in table.items()}
+
+
+def differences(before: AnyRecipe, now: AnyRecipe) -> list[str]:
+    """The settings that differ. Inputs are left out, since what they hold matters and not their names."""
+    old, new = (flat(renamed(recipe, lambda *_: "FILE")) for recipe in (before, now))
+    return [name for name in old | new if old.get(name) != new.get(name) and name not in INPUTS + _REMARKS]
+
+
+def whole_path(name: str, folder: Path = Path()) -> str:
+    """The absolute path of the file or run that `name` means in `folder`. A shipped name stays as it is."""
+    path = folder / name
+    found = os.path.isfile(path) or os.path.isfile(path / "policy.safetensors")
+    return str(path.resolve()) if found else name
 
 
 def shipped_names() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob("*.toml"))
 
 
-def as_begun(recipe: Recipe, begun: Recipe) -> Recipe:
-    """`recipe`, with the batches of a run that was `begun` from `stance` when that had the default ones."""
-    stance, usual = load_recipe("stance"), PpoConfig()
-    if recipe.description != stance.description:
-        return recipe
-    kept = {
-        name: getattr(usual, name)
-        for name in ("worlds", "horizon", "epochs", "minibatches")
-        if getattr(begun.ppo, name) == getattr(usual, name)
-        and getattr(recipe.ppo, name) == getattr(stance.ppo, name)
-    }
-    return dataclasses.replace(recipe, ppo=dataclasses.replace(recipe.ppo, **kept))
+def recipe_path(name_or_path: str | Path) -> Path:
+    return schema.find("recipe", name_or_path, SHIPPED)
 
 
 def load_recipe(name_or_path: str | Path) -> Recipe:
     """Read a shipped recipe by name, or any recipe file. Paths inside a file are relative to the file."""
-    recipe, path = schema.load(Recipe, "recipe", name_or_path, SHIPPED, FORMAT)
-    if recipe.physics == "warp" and "worlds" not in schema.read_toml(path).get("ppo", {}):
-        recipe = recipe.on("warp")
+    path = recipe_path(name_or_path)
+    table = schema.read_toml(path)
+    try:
+        if not table:
+            raise InputError("The file is empty.")
+        return build_recipe(Recipe, table, path)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
 
-    def beside_file(name: str, *inside: str) -> str:
-        neighbour = path.parent / name
-        found = neighbour.is_file() or any((neighbour / file).is_file() for file in inside)
-        return str(neighbour.resolve()) if found and path.parent != SHIPPED else name
 
-    return dataclasses.replace(
-        recipe,
-        start_from=recipe.start_from and beside_file(recipe.start_from, "policy.safetensors"),
-        tutor=dataclasses.replace(
-            recipe.tutor,
-            policy=recipe.tutor.policy and beside_file(recipe.tutor.policy, "policy.safetensors"),
-        ),
-        techniques=tuple(beside_file(name) for name in recipe.techniques),
-    )
+def build_recipe(kind: type[R], table: dict[str, Any], file: Path, kept: Collection[str] = ()) -> R:
+    """The recipe that a `table` in `file` describes. Inputs with names in `kept` are not taken for paths."""
+    # A student's task has defaults of its own, which a table changes one by one.
+    whole = {"task": schema.plain(Distillation().task)} if kind is Distillation else {}
+    for path, layer in reversed(layers(table, file).items()):
+        schema.check_format("recipe", layer.get("format", 1), FORMAT)
+        inherited = {key: value for key, value in whole.items() if key not in _REMARKS}
+        whole = _merged(inherited, _beside(path, layer, kept))
+    whole.pop("extends", None)
+    recipe = schema.build(kind, whole)
+    if isinstance(recipe, Recipe) and recipe.physics == "warp":
+        chosen = "worlds" in (table if "physics" in table else whole).get("ppo", {})
+        return recipe if chosen else cast(R, recipe.on("warp"))
+    return recipe
+
+
+def layers(table: dict[str, Any], file: Path) -> dict[Path, dict[str, Any]]:
+    """A `table` in `file`, then the recipe that it extends, and so on, each by its file."""
+    found = {file: table}
+    while "extends" in table:
+        name = schema.convert(str, table["extends"], "extends")
+        file = recipe_path(name if name in shipped_names() else whole_path(name, file.parent))
+        if file.resolve() in map(Path.resolve, found):
+            raise InputError(f"{name} extends itself.")
+        table = found[file] = schema.read_toml(file)
+    return found
+
+
+def _beside(file: Path, table: dict[str, Any], kept: Collection[str]) -> dict[str, Any]:
+    if file.is_relative_to(SHIPPED.parent):
+        return table
+    return _renamed(table, lambda _, name: name if name in kept else whole_path(name, file.parent))
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    tables = [key for key in changes if isinstance(base.get(key), dict) and isinstance(changes[key], dict)]
+    return base | changes | {key: _merged(base[key], changes[key]) for key in tables}

@@ -1,7 +1,6 @@
 """Adds one button to a policy: a small teacher learns it, and the policy learns from him and from itself."""
 
 import dataclasses
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,30 +9,35 @@ import numpy as np
 
 from nakmuay import schema
 from nakmuay.body.muscles import MUSCLE_BODIES
+from nakmuay.destination import OutFolder
 from nakmuay.errors import InputError
-from nakmuay.files import write_together
-from nakmuay.learn.algorithms.distill import distill
 from nakmuay.learn.algorithms.distill_config import REFRESHING
 from nakmuay.learn.drive_config import DriveConfig
-from nakmuay.learn.recipe import Recipe, load_recipe
-from nakmuay.learn.run.folder import RunFolder
-from nakmuay.learn.run.train import Summary, train
+from nakmuay.learn.provenance import digest
+from nakmuay.learn.recipe import Distillation, Recipe, load_recipe
+from nakmuay.learn.run.claim import Claim
+from nakmuay.learn.run.folder import FULL_POLICY, POLICY, RunFolder, Summary, encode_json, read_json
+from nakmuay.learn.run.runner import disagreement
+from nakmuay.learn.run.train import distill, train
 from nakmuay.learn.run.trainer import Trainer
 from nakmuay.measure.techniques import TechniqueResult, simulated_poses, technique_trials
 from nakmuay.measure.tracking import Tracking, tracking
 from nakmuay.measure.trial import AFTERMATH_SECONDS
+from nakmuay.motion.clip import FOOTWORK
 from nakmuay.motion.mocap.preview import read_original
 from nakmuay.motion.preview import strip_at, telling_frames
 from nakmuay.motion.solve import Solution, solve
-from nakmuay.motion.technique import Technique, load_technique, require_button_name
+from nakmuay.motion.technique import Technique, load_technique, require_button_name, technique_path
 from nakmuay.policy.file import find_policy, load_policy
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
 from nakmuay.render.sketch import interleaved, png_bytes
 
 FORMAT = 1
-TEACHER_FOLDER, STUDENT_FOLDER = "teacher", "distilling"
-RESULT_FILE, PICTURE_FILE = "taught.json", "learnt.png"
+LESSON_FILE, RESULT_FILE, PICTURE_FILE = "lesson.json", "taught.json", "learnt.png"
 
+_COMMAND, _TEACHER_FOLDER, _STUDENT_FOLDER = "teach", "teacher", "distilling"
+_RESULTS = (POLICY, FULL_POLICY, RESULT_FILE, PICTURE_FILE)
+_MASTERED_HIT_SHARE, _MASTERED_FALL_SHARE = 0.8, 0.05
 _EXAMINED_EVERY_STEPS, _EXAMINED_REPEATS = 100_000, 3
 # The student copies him imperfectly, so the teacher has to pass with room to spare.
 _PASSING_MISS_RADII, _PASSING_RMS_CM, _PASSING_FALL_RATE = 0.6, 7.5, 0.15
@@ -50,84 +54,153 @@ class Taught:
     tracking: Tracking
     format: int = FORMAT
 
+    @property
+    def shortfalls(self) -> list[str]:
+        """Why the lesson is not mastered. Empty if it is."""
+        aims, falls = self.trials.aims, self.trials.falls / self.trials.trials
+        hits = sum(aim.hits for aim in aims) / sum(aim.trials for aim in aims) if aims else 1.0
+        faults = {
+            f"he hits in only {hits:.0%} of throws": hits < _MASTERED_HIT_SHARE,
+            f"he falls in {falls:.0%} of throws": falls > _MASTERED_FALL_SHARE,
+            f"the teacher had not passed after {self.teacher.steps:,} steps": not self.teacher.solved,
+        }
+        return [fault for fault, found in faults.items() if found]
+
+
+@dataclass(frozen=True)
+class _Lesson:
+    """The settings that a lesson began with, and is resumed with."""
+
+    source: str
+    source_digest: str
+    teacher: Recipe
+    student: Distillation
+    format: int = FORMAT
+
 
 def teach(
     technique_file: str | Path,
     out: Path,
     start_from: str | Path | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     steps: int | None = None,
     resume: bool = False,
     overwrite: bool = False,
     threads: int = 0,
     announce: Callable[[str], None] = lambda _: None,
-) -> Taught | None:
-    """Make `out`/policy.safetensors from the shipped student or `start_from`. None if it was interrupted.
+) -> Taught:
+    """Make `out`/policy.safetensors from the shipped student or `start_from`.
 
     `steps` cuts each of the two stages short.
     """
-    technique, source, folder = load_technique(technique_file), find_policy(start_from), RunFolder(out)
+    technique = load_technique(technique_file)
+    teaching, distilling = RunFolder(out / _TEACHER_FOLDER), RunFolder(out / _STUDENT_FOLDER)
     require_button_name(technique.name)
-    student, solution = load_policy(source), solve(technique)
+    solution = solve(technique)
     original = read_original(Path(technique_file), len(solution.middle))
-    teacher_folder, student_folder = RunFolder(out / TEACHER_FOLDER), RunFolder(out / STUDENT_FOLDER)
-    for own in (folder, teacher_folder, student_folder):
-        if needed := [path for path in (source, Path(technique_file)) if own.holds(path)]:
-            raise InputError(
-                f"The run would write over {needed[0]}, which it starts from. Choose another --out."
-            )
-        if not (resume or overwrite):
-            # Refused now, and not after the teacher's minutes.
-            own.require_empty()
-    recipe = _teacher_recipe(technique, str(technique_file), student, source, seed)
-    if resume and teacher_folder.policy.exists():
-        _require_same(load_policy(teacher_folder.policy), solution, technique_file)
-        recipe = load_recipe(teacher_folder.recipe)
+    if resume:
+        lesson = _resumed(out, technique, str(technique_file), start_from, seed)
+    else:
+        lesson = _planned(technique, str(technique_file), find_policy(start_from), seed or 0)
+    carrying_on = resume and teaching.resumable and teaching.latest.recipe(Recipe) == lesson.teacher
+    if carrying_on and teaching.latest.policy.exists():
+        _require_same(load_policy(teaching.latest.policy), solution, technique_file)
 
-    announce(f"Training a teacher for {technique.name}")
-    examiner = _Examiner(solution)
-    teacher = train(recipe, teacher_folder.path, steps, resume, overwrite, threads, examiner.carry_on)
-    if teacher.interrupted:
-        return None
+    # Everything is checked now, and not after the teacher's minutes. The first release kept no record.
+    taking_over = overwrite or (resume and not (out / LESSON_FILE).exists())
+    given = [Path(lesson.source), technique_path(technique_file)]
+    Claim(teaching, _COMMAND, carrying_on, overwrite, given, stage=resume).check()
+    if not resume:
+        Claim(RunFolder(out), _COMMAND, False, overwrite, given).check()
+    last = Claim(distilling, _COMMAND, False, taking_over, given, stage=resume)
+    last.check()
+    guard = OutFolder(out, _COMMAND, (LESSON_FILE, *_RESULTS), overwrite=taking_over, inputs=given)
+    with RunFolder(out).locked():
+        kept = {out / name: (out / name).read_bytes() for name in _RESULTS if (out / name).is_file()}
+        guard.update(kept | {out / LESSON_FILE: encode_json(dataclasses.asdict(lesson))})
+        if taking_over:
+            last.take()
 
-    announce("Distilling him into the student, who labels the old buttons himself")
+        announce(f"Training a teacher for {technique.name}")
+        examiner = _Examiner(solution)
+        teacher = train(
+            lesson.teacher, teaching.path, steps, carrying_on, overwrite, threads, examiner.carry_on,
+            stage_of=_COMMAND,
+        )  # fmt: skip
+
+        announce("Distilling him into the student, who labels the old buttons himself")
+        teachers = (lesson.source, str(teaching.path.resolve()))
+        recipe = dataclasses.replace(lesson.student, start_from=lesson.source, teachers=teachers)
+        carrying_on = resume and distilling.latest.follows(recipe)
+        student = distill(recipe, distilling.path, steps, carrying_on, False, threads, _COMMAND)
+
+        announce("Measuring")
+        learnt = load_policy(distilling.policy)
+        poses, target = simulated_poses(learnt, technique.name)
+        taught = Taught(
+            technique.name,
+            technique.name in load_policy(lesson.source).buttons,
+            dataclasses.replace(teacher, solved=examiner.passed),
+            student,
+            technique_trials(learnt, technique.name, 1 if steps else 10, threads=threads),
+            tracking(solution, poses),
+        )
+        frames = telling_frames(solution.middle, technique.strike)
+        strips = [
+            *([original.strip(frames)] if original else []),
+            strip_at(solution.middle, frames, "as taught", technique.strike),
+            strip_at(poses[: len(solution.middle)], frames, "as he throws it", technique.strike, target),
+        ]
+        # Only now is an earlier result replaced, and all of it at once.
+        results = {name: (distilling.path / name).read_bytes() for name in (POLICY, FULL_POLICY)}
+        results[RESULT_FILE] = encode_json(schema.plain(taught) | {"mastered": not taught.shortfalls})
+        results[PICTURE_FILE] = png_bytes(interleaved(strips))
+        guard.update({out / name: content for name, content in results.items()})
+    return taught
+
+
+def _planned(technique: Technique, file: str, source: Path, seed: int) -> _Lesson:
+    student = load_policy(source)
     task = dataclasses.replace(
         REFRESHING.task,
         favoured=technique.name,
-        walk_share=REFRESHING.task.walk_share * ("footwork" in student.skills),
+        walk_share=REFRESHING.task.walk_share * (FOOTWORK in student.skills),
         physics_hz=None if student.body in MUSCLE_BODIES else REFRESHING.task.physics_hz,
     )
-    config = dataclasses.replace(REFRESHING, seed=recipe.seed, start_from=str(source), task=task)
-    distilled = distill([source, teacher_folder.path], student_folder.path, config, steps, True, threads)
-    if distilled.interrupted:
-        return None
+    return _Lesson(
+        str(source.resolve()),
+        digest("start_from", str(source)),
+        _teacher_recipe(technique, file, student, source, seed),
+        Distillation(**vars(REFRESHING) | {"seed": seed, "task": task}),
+    )
 
-    announce("Measuring")
-    learnt = load_policy(student_folder.policy)
-    poses, target = simulated_poses(learnt, technique.name)
-    taught = Taught(
-        technique.name,
-        technique.name in student.buttons,
-        dataclasses.replace(teacher, solved=examiner.passed),
-        distilled,
-        technique_trials(learnt, technique.name, 1 if steps else 10, threads=threads),
-        tracking(solution, poses),
-    )
-    frames = telling_frames(solution.middle, technique.strike)
-    strips = [
-        *([original.strip(frames)] if original else []),
-        strip_at(solution.middle, frames, "as taught", technique.strike),
-        strip_at(poses[: len(solution.middle)], frames, "as he throws it", technique.strike, target),
-    ]
-    # Only now is an earlier result replaced, and all of it at once.
-    write_together(
-        {out / path.name: path.read_bytes() for path in student_folder.path.glob("policy.*safetensors")}
-        | {
-            out / RESULT_FILE: json.dumps(schema.plain(taught), indent=2).encode(),
-            out / PICTURE_FILE: png_bytes(interleaved(strips)),
-        }
-    )
-    return taught
+
+def _resumed(
+    out: Path, technique: Technique, file: str, start_from: str | Path | None, seed: int | None
+) -> _Lesson:
+    if (out / LESSON_FILE).is_file():
+        lesson = read_json(_Lesson, out / LESSON_FILE)
+    else:
+        teacher = RunFolder(out / _TEACHER_FOLDER).recipe(Recipe)
+        if start_from is None:
+            raise InputError(
+                f"The lesson in {out} did not record the policy that it began from. "
+                "Name it with --from. The shipped student is `servo`."
+            )
+        lesson = dataclasses.replace(
+            _planned(technique, file, find_policy(start_from), teacher.seed), teacher=teacher
+        )
+    if seed not in (None, lesson.teacher.seed):
+        raise disagreement(out, {"--seed": (lesson.teacher.seed, seed)})
+    if technique.name != lesson.student.task.favoured:
+        raise InputError(f"The lesson in {out} teaches {lesson.student.task.favoured}, not {technique.name}.")
+    # The policy may have been moved, and is known by what it holds.
+    source = str(find_policy(start_from or lesson.source).resolve())
+    if digest("start_from", source) == lesson.source_digest:
+        return dataclasses.replace(lesson, source=source)
+    if source != lesson.source:
+        raise disagreement(out, {"--from": (lesson.source, str(start_from))})
+    raise InputError(f"{source} has changed since this lesson began. Start again with --overwrite.")
 
 
 def _teacher_recipe(technique: Technique, file: str, student: Policy, source: Path, seed: int) -> Recipe:

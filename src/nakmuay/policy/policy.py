@@ -42,7 +42,7 @@ class Policy:
     skills: tuple[str, ...] = (STANCE,)
     """The clips that it, or a policy that it started from, was trained on: stance, footwork, buttons."""
     provenance: dict[str, Any] = field(default_factory=dict)
-    """What made it: the recipe's hash, the seed, and the hashes of the files that the run read."""
+    """The digests of the files that its run read, and its ancestors' recipes. See learn/provenance.py."""
 
     @property
     def actions(self) -> int:

@@ -12,8 +12,9 @@ from stable_baselines3.common.vec_env import VecNormalize  # pyright: ignore[rep
 
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.recipe import Recipe
+from nakmuay.learn.run.folder import Summary
 from nakmuay.learn.run.runtime import limit_threads
-from nakmuay.learn.run.train import SOLVED_SHOVE_NEWTONS, Summary
+from nakmuay.learn.run.trainer import SOLVED_SHOVE_NEWTONS
 from nakmuay.measure.balance import shove_trials
 from nakmuay.studies.speed import calls_a_second
 from nakmuay.task.gym.sb3 import Sb3VecEnv, to_policy

@@ -1,24 +1,26 @@
 """Every body and drive from nothing: how long each takes to learn the stance, and how it then stands."""
 
 import dataclasses
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from nakmuay import schema
 from nakmuay.body.muscles import MUSCLE_BODIES
-from nakmuay.errors import InputError
-from nakmuay.files import write_atomically
+from nakmuay.body.scene import BODIES
+from nakmuay.destination import OutFolder, record_path
 from nakmuay.learn.assemble import with_clips
 from nakmuay.learn.recipe import Recipe, load_recipe
-from nakmuay.learn.run.folder import RunFolder
-from nakmuay.learn.run.train import Summary, train
+from nakmuay.learn.run.claim import Claim
+from nakmuay.learn.run.folder import RunFolder, Summary, encode_json, read_json
+from nakmuay.learn.run.train import train
 from nakmuay.learn.run.trainer import Trainer
 from nakmuay.measure import muscles
 from nakmuay.measure.techniques import technique_trials
 from nakmuay.motion.solve import solve
 from nakmuay.motion.technique import load_technique
+from nakmuay.policy.drive import DriveKind
 from nakmuay.policy.file import load_policy
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
 
@@ -26,6 +28,7 @@ FORMAT = 1
 MILESTONES = ("upright", "rhythm", "solved")
 RESULT_FILE = "result.json"
 
+_COMMAND, _RESULTS = "muscles", "muscles-result"
 _PROBE_EVERY_ITERATIONS = 8
 
 
@@ -77,30 +80,51 @@ def recipe_of(run: Result) -> Recipe:
 
 
 def read_result(path: Path) -> Result:
-    try:
-        table = json.loads(path.read_text(encoding="utf-8"))
-        result = schema.build(Result, table)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path} is not a result of this experiment ({error}).") from error
+    result = read_json(Result, path)
     schema.check_format("result", result.format, FORMAT)
     return result
 
 
+def measured(out: Path) -> list[Result]:
+    """Every run in `out` that has been measured, whichever command planned it, in the order of a plan."""
+    seeds = sorted({int(seed) for path in out.glob("*-*") if (seed := path.name.split("-")[-1]).isdecimal()})
+    files = [_folder(run, out).path / RESULT_FILE for run in planned(BODIES, get_args(DriveKind), seeds)]
+    return [run for file in files if file.is_file() and (run := read_result(file)).ended]
+
+
+def _folder(run: Result, out: Path) -> RunFolder:
+    return RunFolder(out / f"{run.name}-{run.seed}")
+
+
+def claimed(run: Result, out: Path, overwrite: bool) -> tuple[Recipe | None, OutFolder]:
+    """The settings that the run began with, if it has begun, and its result's guard. Changes nothing."""
+    folder, begun = _folder(run, out), None
+    if folder.resumable:
+        saved, fresh = folder.latest.recipe(Recipe), recipe_of(run)
+        same = [(each.body, each.drive.kind, each.seed, each.start_from) for each in (saved, fresh)]
+        begun = saved if same[0] == same[1] else None
+    Claim(folder, _COMMAND, bool(begun), overwrite and not begun, stage=True).check()
+    # The first release kept no record of what it wrote.
+    handed_over = overwrite or (bool(begun) and not record_path(folder.path, _RESULTS).exists())
+    return begun, OutFolder(folder.path, _RESULTS, [RESULT_FILE], overwrite=handed_over)
+
+
 def conduct(
-    run: Result, out: Path, minutes: float, steps: int | None = None, threads: int = 0
-) -> Result | None:
-    """Train one run in a folder under `out`, carrying on from what is there. None if it was interrupted."""
-    folder, recipe = RunFolder(out / f"{run.name}-{run.seed}"), recipe_of(run)
-    path, resume = folder.path / RESULT_FILE, folder.checkpoint.exists()
-    run = read_result(path) if resume and path.exists() else run
+    run: Result, out: Path, minutes: float, steps: int | None, overwrite: bool, threads: int
+) -> Result:
+    """Train and measure one run in a folder under `out`, carrying on from what is there."""
+    folder, (begun, guard) = _folder(run, out), claimed(run, out, overwrite)
+    path, recipe = folder.path / RESULT_FILE, begun or recipe_of(run)
+    run = read_result(path) if begun and path.exists() else run
 
     def save(result: Result) -> Result:
-        write_atomically(path, json.dumps(schema.plain(result), indent=2).encode())
+        guard.update({path: encode_json(schema.plain(result))})
         return result
 
-    summary = train(recipe, folder.path, steps, resume, threads=threads, watch=_watch(run, minutes, save))
-    if summary.interrupted:
-        return None
+    summary = train(
+        recipe, folder.path, steps, bool(begun), overwrite and not begun, threads, _watch(run, minutes, save),
+        stage_of=_COMMAND,
+    )  # fmt: skip
     ended = Reached(summary.steps, summary.seconds)
     if run.ended == ended:
         return run
@@ -110,7 +134,7 @@ def conduct(
     open_loop = None
     if run.drive == "allocated":
         open_loop = (muscles.open_loop_jab_speed(policy, 0.0), muscles.open_loop_jab_speed(policy, 0.5))
-    measured = dataclasses.replace(
+    result = dataclasses.replace(
         run,
         ended=ended,
         threads=summary.threads,
@@ -120,7 +144,7 @@ def conduct(
         jab_m_s=_untrained_jab_speed(policy, threads),
         open_loop_jab_m_s=open_loop,
     )
-    return save(measured)
+    return save(result)
 
 
 def _watch(

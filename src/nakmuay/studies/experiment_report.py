@@ -2,12 +2,10 @@
 
 import io
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from nakmuay.files import write_atomically
 from nakmuay.measure.tables import TextTable
 from nakmuay.studies.experiment import MILESTONES, Reached, Result
 
@@ -93,7 +91,7 @@ def tables(results: Sequence[Result]) -> list[TextTable]:
     return [table for table in made if table.rows]
 
 
-def draw(results: Sequence[Result], path: Path) -> None:
+def chart(results: Sequence[Result]) -> bytes:
     """A panel for each milestone's steps and minutes, and for each measure. Hatched: not reached by then."""
     figure = Figure(figsize=(12, 4 * (0.9 + 0.2 * len(results))), dpi=100, layout="constrained")
     axes = iter(figure.subplots(4, 3, sharey=True).flat)
@@ -129,4 +127,4 @@ def draw(results: Sequence[Result], path: Path) -> None:
         panel(title, [read(run) for run in results], digits)
     picture = io.BytesIO()
     figure.savefig(picture, format="png")
-    write_atomically(path, picture.getvalue())
+    return picture.getvalue()

@@ -13,8 +13,9 @@ from mujoco.batch import Batch
 from nakmuay.learn.algorithms.ppo import noise_shape
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.recipe import Recipe
+from nakmuay.learn.run.folder import Summary
 from nakmuay.learn.run.runtime import limit_threads
-from nakmuay.learn.run.train import Summary, train
+from nakmuay.learn.run.train import train
 from nakmuay.learn.run.trainer import Trainer
 from nakmuay.policy.file import load_policy
 from nakmuay.task.environment import Environment

@@ -1,32 +1,22 @@
 """Distillation: the student acts, the teachers say what they would have done, and he learns that."""
 
 import dataclasses
-import time
-from collections.abc import Sequence
-from pathlib import Path
+import threading
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-import tomli_w
 
-from nakmuay import schema
 from nakmuay.arrays import Floats
-from nakmuay.files import write_atomically
+from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.learn.algorithms import ppo
 from nakmuay.learn.algorithms.distill_config import DistillConfig
 from nakmuay.learn.algorithms.faculty import Faculty
+from nakmuay.learn.algorithms.memory import Memory
 from nakmuay.learn.algorithms.networks import Params, descend, forward, predict
 from nakmuay.learn.algorithms.ppo_config import PpoConfig
 from nakmuay.learn.algorithms.rollout import Rollout, collect
-from nakmuay.learn.assemble import fresh_policy, load_start, with_clips
-from nakmuay.learn.recipe import FORMAT as RECIPE_FORMAT
-from nakmuay.learn.run.folder import RunFolder
-from nakmuay.learn.run.report import Reporter
-from nakmuay.learn.run.runtime import catching_stop_signals, limit_threads, stopping_step
-from nakmuay.learn.run.train import CHECKPOINT_SECONDS, Summary
-from nakmuay.policy.file import load_policy, save_policy
 from nakmuay.policy.policy import Policy
 from nakmuay.task.black_box import Wreck
 from nakmuay.task.curriculum import Curriculum
@@ -50,17 +40,10 @@ def _imitate(
 
 
 class Distiller:
-    def __init__(self, teachers: Sequence[Policy], config: DistillConfig, threads: int = 0) -> None:
-        self._faculty, self._config = Faculty(teachers), config
-        body, drive, clips = teachers[0].body, teachers[0].drive, self._faculty.clips
-        if config.start_from:
-            student = with_clips(load_start(config.start_from, body, drive.direct), clips)
-        else:
-            student = fresh_policy(body, clips, config.hidden, config.critic_hidden, config.seed, drive)
-        student = student.with_skills(*(skill for teacher in teachers for skill in teacher.skills))
-        self._student = dataclasses.replace(
-            student, body=body, drive=drive, settings=teachers[0].settings, seed=config.seed
-        )
+    stage, fallback = "distilling", None
+
+    def __init__(self, student: Policy, faculty: Faculty, config: DistillConfig, threads: int = 0) -> None:
+        self._student, self._faculty, self._config = student, faculty, config
         task = (
             config.task
             if student.buttons
@@ -68,9 +51,7 @@ class Distiller:
         )
         self._environment = Environment(self._student, task, config.worlds, config.seed, threads)
         self._learner, self._recent = ppo.Learner.starting_from(student, _CRITIC), Curriculum()
-        self._inputs = np.zeros((config.memory, len(student.mean)), np.float32)
-        self._labels = np.zeros((config.memory, student.actions), np.float32)
-        self._remembered = 0
+        self._memory = Memory(config.memory, len(student.mean), student.actions)
         self.steps = 0
         self.wrecks: list[Wreck] = []
         """From the last iteration."""
@@ -80,7 +61,10 @@ class Distiller:
         actor, critic = self._learner.networks()
         return dataclasses.replace(self._student, actor=actor, critic=critic, steps=self.steps)
 
-    def iterate(self) -> dict[str, float]:
+    def solved(self) -> bool:
+        return False
+
+    def iterate(self, stop: threading.Event | None = None) -> dict[str, float]:
         config, random = self._config, self._environment.random
         done = min(1.0, self.steps / config.total_steps)
         noise, rate = (first + (last - first) * done for first, last in (config.noise, config.rate))
@@ -95,6 +79,7 @@ class Distiller:
         falls = int(rollout.fell.sum())
         self._recent.update(rollout.fell.size, falls, falls + int(rollout.timed_out.sum()))
         figures = {"reward": float(rollout.rewards.mean()), "falls": self._recent.fall_share}
+        figures["falls_a_minute"] = float(rollout.fell.mean()) * 60 / TICK_SECONDS
         figures |= losses | {"diverged": int(rollout.diverged.sum())}
         return figures | self._environment.coach.figures()
 
@@ -113,62 +98,34 @@ class Distiller:
 
     def _learn(self, rollout: Rollout, rate: float) -> dict[str, float]:
         config, random = self._config, self._environment.random
-        rows = (self._remembered + np.arange(rollout.fell.size).reshape(rollout.fell.shape)) % config.memory
-        self._inputs[rows], self._labels[rows] = rollout.inputs[:-1], rollout.labels
-        self._remembered += rows.size
+        assert rollout.labels is not None
+        self._memory.add(rollout.inputs[:-1], rollout.labels)
         spread = np.zeros(self._student.actions, np.float32)
         self._learner, critic = ppo.update(self._learner, rollout, _CRITIC, spread, 0.0, random)
 
         actor, state, loss = self._learner.actor, self._learner.actor_optimiser, 0.0
-        for rows in random.integers(0, min(self._remembered, config.memory), (config.updates, config.batch)):
-            actor, state, loss = _imitate(actor, state, self._inputs[rows], self._labels[rows], rate)
+        for _ in range(config.updates):
+            actor, state, loss = _imitate(actor, state, *self._memory.sample(config.batch, random), rate)
         self._learner = self._learner._replace(actor=actor, actor_optimiser=state)
         return {"imitation_loss": float(loss), "critic_loss": critic["critic_loss"]}
 
+    def snapshot(self) -> tuple[dict[str, Floats], dict[str, Any]]:
+        """Arrays, and facts that JSON can hold, from which `restore` carries on exactly."""
+        leaves = jax.tree.leaves(self._learner)
+        arrays = {f"learner.{index}": np.asarray(leaf) for index, leaf in enumerate(leaves)}
+        # The memory is hundreds of megabytes, and of no more use once he has finished.
+        arrays |= self._memory.pieces() if self.steps < self._config.total_steps else {}
+        facts = {"steps": self.steps, "remembered": self._memory.added, "recent": self._recent.history}
+        facts["random"] = dict(self._environment.random.bit_generator.state)
+        return arrays | self._environment.arrays(), facts
 
-def distill(
-    teachers: Sequence[str | Path],
-    out: Path,
-    config: DistillConfig | None = None,
-    steps: int | None = None,
-    overwrite: bool = False,
-    threads: int = 0,
-) -> Summary:
-    """Make a student in the folder `out`. `steps` only stops the run early."""
-    config = config or DistillConfig()
-    last_step = stopping_step(config.total_steps, steps)
-    threads, folder = limit_threads(threads), RunFolder(out)
-    distiller = Distiller([load_policy(teacher) for teacher in teachers], config, threads)
-    recipe = {"format": RECIPE_FORMAT, "description": "The student, distilled from his teachers."}
-    recipe |= {"teachers": [Path(name).name for name in teachers]}
-    recipe |= schema.plain(
-        dataclasses.replace(config, start_from=config.start_from and Path(config.start_from).name)
-    )
-
-    def save() -> None:
-        save_policy(dataclasses.replace(distiller.policy, recipe=recipe), folder.policy, full_precision=True)
-
-    with folder.claimed(False, overwrite), catching_stop_signals() as stop:
-        folder.clear()
-        write_atomically(folder.recipe, tomli_w.dumps(recipe).encode())
-        began = last_saved = time.monotonic()
-        diverged = 0
-        with Reporter(out, 0, last_step) as reporter:
-            while distiller.steps < last_step and not stop.is_set():
-                figures = distiller.iterate()
-                reporter.record(distiller.steps, "distilling", figures)
-                folder.write_wrecks(distiller.wrecks, diverged, distiller.steps)
-                diverged += int(figures["diverged"])
-                if time.monotonic() - last_saved > CHECKPOINT_SECONDS:
-                    save()
-                    last_saved = time.monotonic()
-            save()
-            reporter.draw(folder.curves)
-            seconds = time.monotonic() - began
-            summary = Summary(
-                distiller.steps, seconds, threads, solved=False, interrupted=stop.is_set(), diverged=diverged
-            )
-            folder.write_summary(schema.plain(summary))
-            for mishap in summary.mishaps(folder):
-                reporter.say(mishap)
-    return summary
+    def restore(self, arrays: dict[str, Floats], facts: dict[str, Any]) -> None:
+        leaves, structure = jax.tree.flatten(self._learner)
+        saved = [jnp.asarray(arrays[f"learner.{i}"].reshape(leaf.shape)) for i, leaf in enumerate(leaves)]
+        self._learner = jax.tree.unflatten(structure, saved)
+        self.steps, self._recent.history = facts["steps"], facts["recent"]
+        self._memory.added = facts["remembered"] * (self.steps < self._config.total_steps)
+        for name, live in (self._environment.arrays() | self._memory.pieces()).items():
+            live[...] = arrays[name]
+        self._environment.restored()
+        self._environment.random.bit_generator.state = facts["random"]

@@ -51,30 +51,22 @@ class DistillConfig:
             require_number("rate and noise", value, 0, 5)
 
 
-POLISHING = DistillConfig(
-    total_steps=800_000,
-    rate=(8e-4, 1e-5),
-    noise=(0.12, 0.04),
-    teachers_act_for=0,
-    task=replace(
-        _EVERYTHING,
-        physics_hz=250,
-        complete_scene=True,
-        shove_newtons=(50.0, 1300.0),
-        moving_shove_share=0.08,
-        critic_hints=False,
-        prop_share=0.45,
-        midway_share=0.15,
-    ),
-)
-"""A second, shorter distillation in the complete scene, where he meets the states that he will in play."""
-
 REFRESHING = DistillConfig(
     total_steps=500_000,
     memory=500_000,
     rate=(6e-4, 1e-5),
     noise=(0.12, 0.04),
     teachers_act_for=20_000,
-    task=replace(POLISHING.task, physics_hz=150, complete_scene=False, technique_share=0.75, walk_share=0.12),
+    task=replace(
+        _EVERYTHING,
+        physics_hz=150,
+        shove_newtons=(50.0, 1300.0),
+        moving_shove_share=0.08,
+        critic_hints=False,
+        technique_share=0.75,
+        walk_share=0.12,
+        prop_share=0.45,
+        midway_share=0.15,
+    ),
 )
 """A student who learns one more button, and goes over the rest with his old self as the teacher."""

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nakmuay.arrays import Floats
+from nakmuay.arrays import Floats, Ints
 from nakmuay.control.state import FOOTWORK_CLIP, STANCE_CLIP, ControlState
 from nakmuay.errors import InputError
-from nakmuay.learn.assemble import input_columns
 from nakmuay.motion.clip import Clip
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
 
@@ -46,3 +45,17 @@ class Faculty:
             own, columns = owner == index, input_columns(teacher, student)
             actions[own] = teacher.act(observation[own][:, columns])
         return np.clip(actions, -student.settings.action_limit, student.settings.action_limit)
+
+
+def input_columns(policy: Policy, source: Policy) -> Ints:
+    """For each of `policy`'s inputs, where `source` has the same one; -1 where it has none."""
+    position = {label: column for column, label in enumerate(_input_labels(source))}
+    return np.array([position.get(label, -1) for label in _input_labels(policy)])
+
+
+def _input_labels(policy: Policy) -> list[tuple[str, str | int]]:
+    return [
+        (block.name, member)
+        for block in policy.blocks
+        for member in (policy.buttons if block.name == "buttons" else range(block.size))
+    ]

@@ -1,11 +1,11 @@
-"""A run's folder: its lock, its recipe, its policy and its checkpoint."""
+"""A run's folder: the names of its files, its lock, and the format of its checkpoint and summary."""
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import filelock
 import numpy as np
@@ -15,12 +15,37 @@ import safetensors.numpy
 from nakmuay import schema
 from nakmuay.arrays import Floats
 from nakmuay.errors import InputError
-from nakmuay.files import write_atomically
-from nakmuay.task.black_box import Wreck
-from nakmuay.task.environment import MOST_WRECKS
+from nakmuay.files import explaining
+from nakmuay.learn.provenance import digests
+from nakmuay.learn.recipe import AnyRecipe, Distillation, R, differences
+
+T = TypeVar("T")
 
 CHECKPOINT_FORMAT = 1
 WRECK_FORMAT = 1
+
+CHECKPOINT, RECIPE, SUMMARY, CURVES = "checkpoint.safetensors", "recipe.toml", "summary.json", "curves.png"
+POLICY, FULL_POLICY, COLLAPSED = "policy.safetensors", "policy.full.safetensors", "collapsed.safetensors"
+NAMES = (CHECKPOINT, RECIPE, POLICY, FULL_POLICY, COLLAPSED, CURVES, SUMMARY)
+WRECKS, PIECES, EVENTS = "diverged-*.safetensors", "memory/*.piece", "events.out.tfevents.*"
+
+_CHECKPOINT_KEY = "nakmuay-checkpoint"
+
+
+@dataclass(frozen=True)
+class Summary:
+    steps: int
+    seconds: float
+    """Of training, over all its resumptions."""
+    threads: int
+    solved: bool
+    interrupted: bool
+    """True until the run has ended as it was asked to."""
+    format: int = 1
+    diverged: int = 0
+    """How many times a world's physics blew up."""
+    best_steps: int | None = None
+    """Set if the run collapsed: the policy file then holds the weights that it had after this many steps."""
 
 
 @dataclass(frozen=True)
@@ -29,109 +54,123 @@ class RunFolder:
 
     @property
     def policy(self) -> Path:
-        return self.path / "policy.safetensors"
-
-    @property
-    def recipe(self) -> Path:
-        return self.path / "recipe.toml"
+        return self.path / POLICY
 
     @property
     def checkpoint(self) -> Path:
-        return self.path / "checkpoint.safetensors"
+        return self.path / CHECKPOINT
 
     @property
-    def summary(self) -> Path:
-        return self.path / "summary.json"
+    def replacement(self) -> "RunFolder":
+        """Where a run that will replace this one is kept until it has ended."""
+        return RunFolder(self.path / "unfinished-replacement")
 
     @property
-    def curves(self) -> Path:
-        return self.path / "curves.png"
+    def latest(self) -> "RunFolder":
+        """The run that --resume carries on."""
+        return self.replacement if self.replacement.checkpoint.is_file() else self
 
     @property
-    def collapsed(self) -> Path:
-        """The latest policy, while `policy` holds an earlier and much better one."""
-        return self.path / "collapsed.safetensors"
+    def resumable(self) -> bool:
+        return self.latest.checkpoint.is_file()
 
-    def wreck(self, number: int | str) -> Path:
-        return self.path / f"diverged-{number}.safetensors"
-
-    def _files(self) -> list[Path]:
-        named = [self.policy, self.policy.with_suffix(".full.safetensors"), self.checkpoint, self.summary]
-        found = [*self.path.glob("events.out.*"), *self.path.glob(self.wreck("*").name)]
-        return [path for path in (*named, self.recipe, self.curves, self.collapsed, *found) if path.exists()]
+    def files(self) -> list[Path]:
+        """Those of a run that are here, the checkpoint first."""
+        with explaining(self.path):
+            return [path for glob in (*NAMES, WRECKS, PIECES, EVENTS) for path in self.path.glob(glob)]
 
     @contextmanager
-    def claimed(self, resume: bool, overwrite: bool) -> Iterator[None]:
-        """Hold the folder for one run, refusing to tread on another, finished or still going."""
-        if resume and overwrite:
-            raise InputError("Choose one of --resume and --overwrite.")
-        if resume and not self.checkpoint.is_file():
-            raise InputError(f"There is no checkpoint in {self.path} to resume from.")
+    def locked(self) -> Iterator[None]:
         lock = filelock.FileLock(self.path / ".lock")
-        try:
+        with explaining(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire(timeout=0)
-        except filelock.Timeout as error:
-            raise InputError(f"Another run is training in {self.path}.") from error
-        except OSError as error:
-            raise InputError(f"Cannot use {self.path} as a folder: {error.strerror}.") from error
+            try:
+                lock.acquire(timeout=0)
+            except filelock.Timeout as error:
+                raise InputError(f"Another run is training in {self.path}.") from error
         try:
-            if not (resume or overwrite):
-                self.require_empty()
             yield
         finally:
             lock.release()
 
-    def require_empty(self) -> None:
-        if files := self._files():
-            resuming = "Continue it with --resume, replace" if self.checkpoint.exists() else "Replace"
+    def facts(self) -> dict[str, Any]:
+        """What the checkpoint holds besides its arrays."""
+        if not self.checkpoint.is_file():
+            raise InputError(f"There is no checkpoint in {self.path} to resume from.")
+        with self._reading(), safetensors.safe_open(self.checkpoint, framework="numpy") as file:
+            facts = json.loads((file.metadata() or {})[_CHECKPOINT_KEY])
+        schema.check_format("checkpoint", facts.get("format"), CHECKPOINT_FORMAT)
+        return facts
+
+    def arrays(self) -> dict[str, Floats]:
+        files = [self.checkpoint, *map(self._piece, self.facts().get("pieces", ()))]
+        with self._reading():
+            return {name: each for file in files for name, each in safetensors.numpy.load_file(file).items()}
+
+    def recipe(self, kind: type[R]) -> R:
+        """The settings that the run began with, whatever has become of the files and defaults since."""
+        table = self.facts()["recipe"]
+        if (distilled := "teachers" in table) != (kind is Distillation):
             raise InputError(
-                f"{self.path} already holds a run's {files[0].name}. "
-                f"{resuming} it with --overwrite, or choose another --out."
+                f"Resume the run in {self.path} with `nakmuay {('train', 'distill')[distilled]}`."
             )
+        return schema.build(kind, table)
 
-    def holds(self, file: Path) -> bool:
-        """Whether a new run here would remove `file`."""
-        return any(own.resolve() == file.resolve() for own in self._files())
-
-    def clear(self) -> None:
-        """Remove an earlier run's own files, and nothing else."""
-        # First, so that a kill never leaves a checkpoint without its policy.
-        self.checkpoint.unlink(missing_ok=True)
-        for path in self._files():
-            path.unlink()
-
-    def write_summary(self, summary: dict[str, Any]) -> None:
-        write_atomically(self.summary, encode_summary(summary))
-
-    def write_wrecks(self, wrecks: list[Wreck], diverged_before: int, steps: int) -> None:
-        """Only a run's first few are written."""
-        metadata = {"nakmuay-diverged": json.dumps({"format": WRECK_FORMAT, "steps": steps})}
-        for number, wreck in zip(range(diverged_before + 1, MOST_WRECKS + 1), wrecks, strict=False):
-            write_atomically(self.wreck(number), _encode(wreck, metadata))
-
-    def save_checkpoint(self, arrays: dict[str, Floats], facts: dict[str, Any]) -> None:
-        write_atomically(self.checkpoint, encode_checkpoint(arrays, facts))
-
-    def load_checkpoint(self) -> tuple[dict[str, Floats], dict[str, Any]]:
+    def follows(self, recipe: AnyRecipe) -> bool:
+        """Whether the run here has these settings, and began from inputs that held what they do now."""
         try:
-            with safetensors.safe_open(self.checkpoint, framework="numpy") as file:
-                facts = json.loads((file.metadata() or {})["nakmuay-checkpoint"])
-            arrays = safetensors.numpy.load_file(self.checkpoint)
+            changed = differences(self.recipe(type(recipe)), recipe)
+        except InputError:
+            return False
+        return not changed and self.facts().get("inputs") == digests(recipe)
+
+    def ended(self, last_step: int) -> Summary | None:
+        """The summary, if the run here has nothing to do before `last_step` and its last save is whole."""
+        saved, file = self.facts()["summary"], self.path / SUMMARY
+        summary = Summary(**saved)
+        whole = self.policy.is_file() and file.is_file() and file.read_bytes() == encode_json(saved)
+        over = summary.solved or summary.steps >= last_step
+        return summary if whole and over and not summary.interrupted else None
+
+    def checkpoint_files(self, arrays: dict[str, Floats], facts: dict[str, Any]) -> dict[Path, bytes | None]:
+        """The files of a checkpoint. None stands for one that is here already.
+
+        An array named `memory/...` never changes, so it has a file of its own, which is written once.
+        """
+        pieces = {name: self._piece(name) for name in arrays if name.startswith("memory/")}
+        files = {
+            path: None if path.exists() else _encode({name: arrays[name]}) for name, path in pieces.items()
+        }
+        facts = facts | {"pieces": list(pieces), "format": CHECKPOINT_FORMAT}
+        rest = {name: array for name, array in arrays.items() if name not in pieces}
+        return files | {self.checkpoint: _encode(rest, {_CHECKPOINT_KEY: json.dumps(facts)})}
+
+    def wreck_file(self, number: int, wreck: dict[str, Floats], steps: int) -> dict[Path, bytes]:
+        metadata = {"nakmuay-diverged": json.dumps({"format": WRECK_FORMAT, "steps": steps})}
+        return {self.path / WRECKS.replace("*", str(number)): _encode(wreck, metadata)}
+
+    def _piece(self, name: str) -> Path:
+        return self.path / f"{name}.piece"
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
         except (safetensors.SafetensorError, OSError, KeyError, ValueError) as error:
             raise InputError(f"{self.checkpoint} is damaged, or is not a checkpoint ({error}).") from error
-        schema.check_format("checkpoint", facts.get("format"), CHECKPOINT_FORMAT)
-        return arrays, facts
 
 
-def encode_summary(summary: dict[str, Any]) -> bytes:
-    return json.dumps(summary, indent=2).encode()
+def encode_json(table: dict[str, Any]) -> bytes:
+    return json.dumps(table, indent=2).encode()
 
 
-def encode_checkpoint(arrays: dict[str, Floats], facts: dict[str, Any]) -> bytes:
-    return _encode(arrays, {"nakmuay-checkpoint": json.dumps(facts | {"format": CHECKPOINT_FORMAT})})
+def read_json(kind: type[T], path: Path) -> T:
+    try:
+        return schema.build(kind, json.loads(path.read_bytes()))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} is damaged, or is not nakmuay's ({error}).") from error
 
 
-def _encode(arrays: dict[str, Floats], metadata: dict[str, str]) -> bytes:
+def _encode(arrays: dict[str, Floats], metadata: dict[str, str] | None = None) -> bytes:
     tensors = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     return safetensors.numpy.save(tensors, metadata)

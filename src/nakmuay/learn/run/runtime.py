@@ -1,15 +1,21 @@
-"""How a run shares the machine: the cores and the GPU that it takes, and the signals that stop it."""
+"""How a run shares the machine: the cores, memory and GPU that it takes, and the signals that stop it."""
 
 import os
 import signal
+import stat
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import threadpoolctl
 
-from nakmuay.errors import require_count
+from nakmuay.errors import InputError, require_count
+
+
+class Stopped(KeyboardInterrupt):
+    """A signal stopped the work, and it is saved."""
 
 
 def usable_cores() -> int:
@@ -41,18 +47,50 @@ def _keep_jax_on_the_cpu() -> None:
         jax.config.update("jax_platforms", os.environ["JAX_PLATFORMS"])
 
 
+def require_memory(needed_bytes: int, settings: str) -> None:
+    """Refuse at once what would otherwise freeze the machine, or be killed minutes later."""
+    limits = []
+    with suppress(AttributeError):
+        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    with suppress(OSError, ValueError):
+        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_bytes()))
+    if limits and needed_bytes > min(limits):
+        raise InputError(
+            f"This run needs about {needed_bytes / 1e9:,.0f} GB of memory, and the machine has "
+            f"{min(limits) / 1e9:,.0f} GB. Lower {settings}."
+        )
+
+
 def stopping_step(total_steps: int, asked: int | None) -> int:
     return total_steps if asked is None else min(require_count("steps", asked, 1), total_steps)
 
 
 @contextmanager
 def catching_stop_signals() -> Iterator[threading.Event]:
-    """Turn Ctrl-C and SIGTERM into a flag, so that the iteration finishes and is saved."""
-    stop = threading.Event()
-    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    previous = {number: signal.signal(number, lambda *_: stop.set()) for number in signals}
+    """Turn Ctrl-C, SIGTERM and a closed terminal into a flag, so that the iteration can end and be saved."""
+    stop, hang_up = threading.Event(), getattr(signal, "SIGHUP", None)
+
+    def note(number: int, _: object) -> None:
+        stop.set()
+        if number == hang_up:
+            _leave_the_terminal()
+
+    signals = [signal.SIGINT, signal.SIGTERM]
+    # Under `nohup` it is ignored, and the run is meant to outlive the terminal.
+    if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN:
+        signals.append(hang_up)
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    previous = {number: signal.signal(number, note) for number in signals if in_main_thread}
     try:
         yield stop
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+def _leave_the_terminal() -> None:
+    """Printing to one that has closed would raise."""
+    with Path(os.devnull).open("wb") as nowhere:
+        for stream in (1, 2):
+            if stat.S_ISCHR(os.fstat(stream).st_mode):
+                os.dup2(nowhere.fileno(), stream)

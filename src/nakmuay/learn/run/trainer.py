@@ -9,6 +9,7 @@ import jax
 import numpy as np
 
 from nakmuay.arrays import Floats
+from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.learn.algorithms import ppo
 from nakmuay.learn.algorithms.networks import predict
 from nakmuay.learn.algorithms.rollout import Rollout
@@ -17,9 +18,12 @@ from nakmuay.learn.parallel.workers import Workers
 from nakmuay.learn.recipe import Recipe
 from nakmuay.learn.run.best import BestKeeper
 from nakmuay.learn.run.gatherer import Gatherer, Orders
+from nakmuay.measure.balance import shove_trials
 from nakmuay.policy.policy import Policy
 from nakmuay.task.black_box import Wreck
 from nakmuay.task.curriculum import Curriculum
+
+SOLVED_SHOVE_NEWTONS = 260
 
 
 class Trainer:
@@ -32,7 +36,7 @@ class Trainer:
         cluster: Cluster | None = None,
     ) -> None:
         """With `workers`, the worlds are theirs, and `environment` has one that is never stepped."""
-        self.recipe, self._start = recipe, start
+        self.recipe, self._start, self._threads = recipe, start, threads
         self._workers = Workers(recipe, start, workers, cluster, threads) if workers else None
         self._gatherer = Gatherer(recipe, start, 1 if workers else recipe.ppo.worlds, recipe.seed, threads)
         self.environment, self.tutor = self._gatherer.environment, self._gatherer.tutor
@@ -47,6 +51,24 @@ class Trainer:
     def policy(self) -> Policy:
         actor, critic = self.learner.networks()
         return dataclasses.replace(self._start, actor=actor, critic=critic, steps=self.steps)
+
+    @property
+    def stage(self) -> str:
+        return self.curriculum.stage
+
+    @property
+    def fallback(self) -> Policy | None:
+        return self.keeper.fallback
+
+    def solved(self) -> bool:
+        """Few enough falls in training, then none from 16 shoves at 500 Hz. A failure restarts the count."""
+        if not (self.recipe.stop_when_solved and self.curriculum.solved):
+            return False
+        policy = self.policy
+        rounded = dataclasses.replace(policy, actor=policy.actor.at_half_precision())
+        if shove_trials(rounded, SOLVED_SHOVE_NEWTONS, 16, threads=self._threads).falls:
+            self.curriculum.history = []
+        return self.curriculum.solved
 
     def iterate(self, stop: threading.Event | None = None) -> dict[str, float]:
         """Gather one batch, learn from it, and return the figures to log.
@@ -72,6 +94,7 @@ class Trainer:
         self.curriculum.update(ticks, falls, falls + int(rollout.timed_out.sum()))
 
         figures = {"reward": reward, "falls": self.curriculum.fall_share}
+        figures["falls_a_minute"] = falls / ticks * 60 / TICK_SECONDS
         figures |= {"shove_strength": self.curriculum.strength, "diverged": int(rollout.diverged.sum())}
         figures |= {f"ppo/{name}": value for name, value in (losses | {"noise": noise}).items()}
         figures |= {

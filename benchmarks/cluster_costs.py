@@ -1,7 +1,12 @@
-"""The costs in docs/cluster.md, in processor time: `python tests/learn/test_cluster.py cluster_costs.py`."""
+"""The costs in docs/cluster.md, in processor time. It uses the tests' cluster, which has no network:
+
+python tests/learn/test_cluster.py benchmarks/cluster_costs.py
+"""
 
 import dataclasses
 import time
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from on_a_cluster import nodes  # noqa: F401
@@ -19,7 +24,7 @@ from nakmuay.task.curriculum import Curriculum
 RECIPE = dataclasses.replace(load_recipe("stance"), start_from="stance", curriculum=False)
 
 
-def milliseconds(call, repeats=5):
+def milliseconds(call: Callable[[], object], repeats: int = 5) -> int:
     """The median, after two calls to warm up."""
     times = []
     for _ in range(repeats + 2):
@@ -29,7 +34,7 @@ def milliseconds(call, repeats=5):
     return round(float(np.median(times[2:])))
 
 
-def test_print_the_costs(nodes):  # noqa: F811
+def test_print_the_costs(nodes: Any) -> None:  # noqa: F811
     limit_threads(1)
     start = starting_policy(RECIPE)
     orders = Orders(Curriculum(), RECIPE.ppo.noise[1] * ppo.noise_shape(RECIPE.ppo, start), tutored=False)
