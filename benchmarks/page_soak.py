@@ -70,7 +70,7 @@ WATCH = """async () => {
   game.on("tick", () => {
     const { world, controller } = game.fighter, { state } = controller;
     const arrays = ["qpos", "qvel", "act", "ctrl"].map((name) => world.field(name));
-    const numbers = [arrays, state, game.strike, game.clock.pace, view.orbit.camera.position];
+    const numbers = [arrays, state, game.latest.card, game.clock.pace, view.orbit.camera.position];
     seen.NaNs += !sound(numbers) || document.body.textContent.includes("NaN");
     seen.diverged += world.diverged;
     seen.falls += state.down && !wasDown;
@@ -193,7 +193,14 @@ class Player:
         self._tap("#cube")
 
     def button(self) -> None:
-        groups = ("#strike", "#picker label", "#aim label", "#glow, #brain, #reset", "#brain-panel .chip")
+        groups = (
+            "#strike",
+            "#cancel",
+            "#picker label",
+            "#aim label",
+            "#glow, #brain, #reset",
+            "#brain-panel .chip",
+        )
         self._tap(self.random.choice(groups))
 
     def key(self) -> None:
@@ -279,10 +286,9 @@ class Player:
         return self.tab.call(POINT_ON, selector, self.random.random())
 
     def _tap(self, selector: str) -> None:
-        # With the mouse, since a browser makes no click of a tap while another finger is down.
         if point := self._point_on(selector):
-            for kind in ("Pressed", "Released"):
-                self._mouse(kind, *point, button="left", clickCount=1)
+            self._slide(4, point, 0)
+            self._lift(4)
 
     def _slide(self, finger: int, start: list[float] | None, spread_px: float) -> None:
         right, down = (self.random.gauss(0, spread_px) for _ in "xy")

@@ -16,7 +16,7 @@ _THROW = """() => {
   fighter.controller.reset(0);
   game.throwTechnique();
   nakmuay.step(50);
-  return game.strike;
+  return game.latest.card.strike;
 }"""
 _RED_AT_EDGE = """(share) => {
   const raster = document.getElementById("raster");
@@ -156,7 +156,7 @@ def test_he_and_the_controls_stay_clear_of_the_panel(page):
       const onTop = document.elementFromPoint(x + width / 2, y + height / 2);
       return right > innerWidth || !control.contains(onTop);
     }).map((control) => control.outerHTML)"""
-    assert page.locator("#hud button, #aim .chip, #stick").evaluate_all(covered) == []
+    assert page.locator("#hud button:visible, #aim .chip, #stick").evaluate_all(covered) == []
 
 
 def test_the_glow_has_a_button_and_a_key(page):

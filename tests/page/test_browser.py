@@ -2,6 +2,7 @@
 
 import dataclasses
 import io
+import itertools
 import math
 
 import numpy as np
@@ -12,7 +13,7 @@ from playwright.sync_api import expect
 from nakmuay.export.page import page_files
 from nakmuay.learn.assemble import with_clips
 from nakmuay.policy.policy import FIRST_BUTTON
-from support.browsing import PHONE, SWITCHABLE_DRAWING, TWO_FRAMES, on_screen, open_page, step, touch
+from support.browsing import PHONE, SWITCHABLE_DRAWING, TWO_FRAMES, centre, on_screen, open_page, step, touch
 
 MARKUP = "<img src=x>"
 
@@ -95,12 +96,22 @@ def test_the_cube_reaches_his_chest(page):
 def test_a_drag_on_him_shoves_him_that_way_into_survive_mode(page):
     x, y = on_screen(page, "chest")
     touch(page, "Start", (x, y))
-    touch(page, "Move", (x + 130, y))
+    touch(page, "Move", (x + 105, y))
     assert page.evaluate("nakmuay.view.aiming.newtons") > 500
     touch(page, "End")
     assert step(page, 10)[-1] == "survive"
     assert page.evaluate("nakmuay.fighter.world.qvel[0]") > 0.2
     expect(page.locator("#mode")).to_have_css("background-color", "rgb(139, 61, 255)")
+    expect(page.locator("#mode")).to_have_text("Recovering")
+
+
+@pytest.mark.parametrize("towards", [(-1, 0), (1, 0), (0, 1), (0, -1)])
+def test_the_longest_drag_floors_him(page, towards):
+    x, y = on_screen(page, "chest")
+    touch(page, "Start", (x, y))
+    touch(page, "Move", (x + 180 * towards[0], y + 180 * towards[1]))
+    touch(page, "End")
+    assert "down" in step(page, 70)
 
 
 def test_a_drag_beside_him_moves_only_the_camera(page):
@@ -139,9 +150,121 @@ def test_a_strike_on_the_bag_is_read_out(page):
     page.get_by_role("radio", name="Bag").tap()
     page.get_by_role("button", name="Throw Jab").tap()
     assert step(page, 30)[0] == "technique"
-    strike = page.evaluate("nakmuay.game.strike")
+    strike = page.evaluate("nakmuay.game.latest.card.strike")
     assert strike["impulse"] > 0
     expect(page.locator("#readout-speed")).to_have_text(f"{strike['speed']:.1f}")
+
+
+def _throw(page, *techniques):
+    for technique in techniques:
+        page.get_by_role("radio", name=technique, exact=True).tap()
+        page.locator("#strike").tap()
+
+
+def _card(page):
+    page.evaluate("nakmuay.step(0)")
+    return tuple(page.locator(f"#readout-{part}").text_content() for part in ("name", "verdict", "reason"))
+
+
+def test_the_card_is_about_the_latest_press(page):
+    _throw(page, "Jab")
+    assert _card(page) == ("Jab", "Under way", "")
+    step(page, 120)
+    assert _card(page) == ("Jab", "Hit", "")
+    expect(page.locator("#readout")).to_contain_text("Speed at target")
+    _throw(page, "Cover")
+    assert _card(page) == ("Cover", "Under way", "")
+    expect(page.locator("#readout-figures")).to_be_hidden()
+
+    page.evaluate("nakmuay.game.shove(3000, 0)")
+    assert step(page, 60)[-1] == "down"
+    assert _card(page)[:2] == ("Cover", "Fell")
+    _throw(page, "Jab")
+    assert step(page, 100)[-1] == "stance"
+    assert _card(page) == ("Jab", "Not thrown", "He was down.")
+
+
+@pytest.mark.parametrize(
+    ("asked", "verdict", "reason"),
+    [
+        ({"speed": 30}, "Too slow", "A hit needs 30.0 m/s."),
+        ({"radius": 0}, "Wide", "A hit is within 0 cm."),
+        ({"speed": 30, "radius": 0}, "Wide, slow", "Needs ≤0 cm, ≥30.0 m/s."),
+    ],
+)
+def test_the_card_says_why_a_strike_failed(page, asked, verdict, reason):
+    _throw(page, "Jab")
+    page.evaluate(
+        """(asked) => {
+          const { strike } = nakmuay.game.choice.technique, usual = { ...strike };
+          Object.assign(strike, asked);
+          nakmuay.step(120);
+          Object.assign(strike, usual);
+        }""",
+        asked,
+    )
+    assert _card(page) == ("Jab", verdict, reason)
+
+
+def test_every_press_is_thrown_in_order_and_those_waiting_are_shown(page):
+    _throw(page, "Jab", "Cross", "Jab", "Lead uppercut")
+    assert _card(page)[:2] == ("Lead uppercut", "Waiting")
+    expect(page.locator("#queue")).to_have_text("3 to go: Cross, Jab, Lead uppercut")
+    labels = page.evaluate("Array.from({length: 260}, () => (nakmuay.step(1), window.mode.textContent))")
+    thrown = [label for label, _ in itertools.groupby(labels) if label not in ("Stance", "Recovering")]
+    assert [label for label in thrown if label != "Technique"] == ["Jab", "Cross", "Jab", "Lead uppercut"]
+    expect(page.locator("#waiting")).to_be_hidden()
+
+
+def test_waiting_presses_end_with_cancel_or_a_fall(page):
+    _throw(page, "Jab", "Cross", "Cross")
+    page.get_by_role("button", name="Cancel").tap()
+    assert page.evaluate("nakmuay.fighter.queue") == []
+    assert _card(page) == ("Cross", "Not thrown", "You cancelled it.")
+
+    page.evaluate("for (let i = 0; i < 5; i++) nakmuay.game.throwTechnique(); nakmuay.game.shove(3000, 0)")
+    step(page, 60)
+    assert page.evaluate("nakmuay.fighter.queue") == []
+    assert _card(page) == ("Cross", "Not thrown", "He fell first.")
+
+
+@pytest.mark.parametrize("key", ["Space", "1", "Enter"])
+def test_a_held_key_presses_once(page, key):
+    if key == "Enter":
+        page.locator("#strike").focus()
+    for _ in range(4):
+        page.keyboard.down(key)
+    page.keyboard.up(key)
+    page.locator("#strike").blur()
+    assert page.evaluate("[nakmuay.fighter.mode, nakmuay.fighter.queue]") == ["technique", []]
+
+
+def test_buttons_take_one_tap_while_the_other_thumb_holds_the_stick(page):
+    x, y = centre(page.locator("#stick"))
+    thumb, cross = (x + 30, y), page.get_by_role("radio", name="Cross", exact=True)
+    cross.scroll_into_view_if_needed()
+    touch(page, "Start", thumb)
+    step(page, 3)
+    for control in (cross, page.get_by_role("radio", name="High", exact=True), page.locator("#strike")):
+        touch(page, "Start", thumb, centre(control))
+        touch(page, "End", centre(control), first_finger=1)
+    chosen = page.evaluate("[nakmuay.fighter.queue, nakmuay.game.choice.height]")
+    still_held = page.evaluate("nakmuay.step(1), window.stick.style.getPropertyValue('--right')")
+    touch(page, "End")
+    assert chosen == [["cross"], "high"] and float(still_held) > 0.3
+
+
+def test_a_swipe_along_the_picker_picks_nothing(page):
+    _throw(page, "Jab")
+    x, y = centre(page.locator("#picker label").nth(2))
+    touch(page, "Start", (x, y))
+    for left in (30, 60, 90):
+        touch(page, "Move", (x - left, y))
+    touch(page, "End")
+    assert page.evaluate("[window.picker.scrollLeft > 30, nakmuay.game.choice.technique.name]") == [
+        True,
+        "jab",
+    ]
 
 
 def test_the_stick_walks_dashes_and_lets_go(page):

@@ -35,9 +35,15 @@ def on_screen(page, segment):
     return page.evaluate("(name) => nakmuay.view.onScreen(name).toArray()", segment)
 
 
-def touch(page, kind, *points):
+def centre(control):
+    box = control.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def touch(page, kind, *points, first_finger=0):
+    """`points` are all the fingers that are down or, for "End", those that lift: with none, all lift."""
     if not hasattr(page, "devtools"):
         page.devtools = page.context.new_cdp_session(page)
-    touches = [{"x": x, "y": y} for x, y in points]
+    touches = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(points, first_finger)]
     page.devtools.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
     page.evaluate(TWO_FRAMES)

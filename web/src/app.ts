@@ -15,6 +15,7 @@ import { Keyboard } from "./ui/keyboard";
 import { listenToPointers } from "./ui/pointer";
 import { Readouts } from "./ui/readouts";
 import { hideSplash, showFailure } from "./ui/splash";
+import { frameInStage } from "./ui/stage";
 
 /** `window.nakmuay`, for tests and the console. */
 export interface Handle {
@@ -58,6 +59,7 @@ export function run(
   const gamepads = new Gamepads(commands);
   const readouts = new Readouts(game, view);
   listenToPointers(canvas, game, view, readouts);
+  frameInStage(canvas, view);
 
   function steer(): void {
     const { fighter } = game;

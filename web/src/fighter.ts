@@ -26,6 +26,8 @@ export class Fighter {
   /** Neurons that are held, until `reset`. */
   readonly held: Held = new Map();
   private shoves: { force: Vector; secondsLeft: number }[] = [];
+  /** The presses that wait behind the one in the controller's slot. */
+  private waiting: [clip: number, heightM: number, onProp: boolean][] = [];
   private readonly chest: number;
 
   constructor(
@@ -40,6 +42,7 @@ export class Fighter {
   reset(phase = 0): void {
     this.controller.reset(phase);
     this.shoves = [];
+    this.waiting = [];
     this.held.clear();
   }
 
@@ -50,6 +53,7 @@ export class Fighter {
     controller.tick(action, watcher);
     world.data.xfrc_applied.set(zeros(3), 6 * this.chest);
     controller.state.down ||= world.diverged;
+    this.refillSlot();
   }
 
   get body(): string {
@@ -68,7 +72,20 @@ export class Fighter {
 
   press(technique: string, height: Height | number = "middle", on: Surface = "air"): void {
     const clip = this.clipOf(technique);
-    this.controller.press(clip, heightInMetres(this.policy.clips[clip].info, height), on === "bag");
+    this.waiting.push([clip, heightInMetres(this.policy.clips[clip].info, height), on === "bag"]);
+    this.refillSlot();
+  }
+
+  /** The presses that are waiting, the next one first. */
+  get queue(): string[] {
+    const clips = [this.controller.state.queuedClip, ...this.waiting.map(([clip]) => clip)];
+    return clips.filter(Boolean).map((clip) => this.policy.clips[clip].info.name);
+  }
+
+  /** Forget the presses that are waiting. */
+  cancel(): void {
+    this.waiting = [];
+    this.controller.state.queuedClip = 0;
   }
 
   get lastStrike(): StrikeResult | null {
@@ -157,6 +174,15 @@ export class Fighter {
     const held = this.held.get(layer) ?? new Float32Array(width).fill(Number.NaN);
     for (const [index, neuron] of neurons.entries()) held[neuron] = levels[index];
     this.held.set(layer, held);
+  }
+
+  private refillSlot(): void {
+    const { controller, waiting } = this;
+    if (controller.state.down) this.cancel();
+    else if (!controller.state.queuedClip && waiting.length) {
+      controller.press(...waiting[0]);
+      waiting.shift();
+    }
   }
 
   private inputs(): Float32Array {

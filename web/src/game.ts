@@ -2,9 +2,9 @@
 
 import type { Body } from "./body";
 import { Clock } from "./clock";
-import type { StrikeResult } from "./control/strike";
 import { type Fighter, type Height, heightInMetres, type Surface } from "./fighter";
 import { type Vector, yawed } from "./geometry";
+import { LatestPress } from "./latest-press";
 import type { Manifest } from "./manifest";
 import type { ClipInfo } from "./policy/policy";
 
@@ -39,8 +39,7 @@ export class Game {
   choice: Readonly<Choice>;
   paused = false;
   ticks = 0;
-  /** The latest strike, from when it has passed its target. */
-  strike: (StrikeResult & { onProp: boolean }) | null = null;
+  latest = new LatestPress();
   private ticksDown = 0;
   private propsStale = false;
   private nextShove: { newtons: number; bearing: number } | null = null;
@@ -87,9 +86,7 @@ export class Game {
     this.nextShove = null;
     fighter.step();
     this.ticks++;
-    const { outward, onProp } = fighter.controller.scorer.state;
-    const result = fighter.lastStrike;
-    if (result && !outward) this.strike = { ...result, onProp };
+    this.latest.afterTick(fighter);
     this.showChosenProp();
     this.emit("tick");
     this.ticksDown = fighter.mode === "down" ? this.ticksDown + 1 : 0;
@@ -98,7 +95,7 @@ export class Game {
 
   reset(): void {
     this.fighter.held.clear();
-    this.strike = null;
+    this.latest = new LatestPress();
     this.standUp();
   }
 
@@ -127,8 +124,15 @@ export class Game {
     const { technique, height, surface } = this.choice;
     if (!technique) return;
     this.fighter.press(technique.name, height, surface);
+    this.latest.afterPress(this.fighter, technique.name);
     this.propsStale = false;
     this.emit("press", technique.name);
+    this.emit("change");
+  }
+
+  cancelPresses(): void {
+    this.fighter.cancel();
+    this.latest.follow(this.fighter);
     this.emit("change");
   }
 

@@ -2,11 +2,12 @@
 
 import "./ui/page.css";
 import "./ui/controls.css";
-import "./ui/compact.css";
+import "./ui/readouts.css";
 import "./ui/brain/panel.css";
 import "./ui/brain/silencing.css";
-import "./ui/brain/layout.css";
 import "./ui/bodies.css";
+import "./ui/layout.css";
+import "./ui/compact.css";
 import type { Handle } from "./app";
 import { element } from "./ui/dom";
 import { showFailure, showProgress } from "./ui/splash";

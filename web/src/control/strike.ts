@@ -112,18 +112,22 @@ export class StrikeScorer {
     score.substepPosition = position;
   }
 
+  /** How near the target the latest strike has to come. */
+  get radiusM(): number {
+    const { touched, clip } = this.state;
+    return touched ? this.world.constants.touchRadiusM : (this.library.infos[clip].strike?.radius ?? 0);
+  }
+
   /** The latest strike so far, or null if the latest technique was not one. */
   result(): StrikeResult | null {
     const score = this.state;
     const { name, strike } = this.library.infos[score.clip];
     if (!strike) return null;
-    const [miss, speed, radius] = score.touched
-      ? [score.touchMiss, score.touchSpeed, this.world.constants.touchRadiusM]
-      : [score.miss, score.speed, strike.radius];
+    const [miss, speed] = score.touched ? [score.touchMiss, score.touchSpeed] : [score.miss, score.speed];
     const reached = score.touched || !score.onProp;
     return {
       technique: name,
-      hit: reached && miss <= radius && speed >= strike.speed,
+      hit: reached && miss <= this.radiusM && speed >= strike.speed,
       miss,
       speed,
       peakSpeed: Math.max(score.peakSpeed, speed),

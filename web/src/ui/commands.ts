@@ -31,6 +31,7 @@ export class Commands {
   }
 
   readonly strike = () => this.game.throwTechnique();
+  readonly cancel = () => this.game.cancelPresses();
   readonly cube = () => this.game.throwCube(this.bearingInView());
   readonly shove = () => this.game.shove(KEY_SHOVE_N, this.bearingInView());
   readonly pause = () => this.game.togglePause();

@@ -5,8 +5,9 @@ import type { Game } from "../game";
 import { byFamily, type Commands } from "./commands";
 import { create, element, readable, setText } from "./dom";
 import { Stick } from "./stick";
+import { clickOnTap } from "./taps";
 
-const BUTTONS = ["strike", "cube", "glow", "brain", "pause", "slow", "reset", "help"] as const;
+const BUTTONS = ["strike", "cancel", "cube", "glow", "brain", "pause", "slow", "reset", "help"] as const;
 
 export class Controls {
   readonly stick: Stick;
@@ -24,6 +25,7 @@ export class Controls {
     this.fitPolicy();
 
     const hud = element("hud");
+    clickOnTap(hud);
     hud.addEventListener("change", ({ target }) => {
       const { name, value } = target as HTMLInputElement;
       if (name === "technique") game.choose({ technique: commands.techniques[Number(value)] });

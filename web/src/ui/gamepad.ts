@@ -10,6 +10,7 @@ const BUTTONS = [
   [3, "height"],
   [4, "previous"],
   [5, "next"],
+  [6, "cancel"],
   [8, "reset"],
   [9, "pause"],
   [12, "body"],

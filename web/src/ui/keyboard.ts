@@ -6,6 +6,8 @@ import type { Commands } from "./commands";
 
 const TAPS = {
   Space: "strike",
+  Escape: "cancel",
+  Backspace: "cancel",
   KeyC: "cube",
   KeyX: "shove",
   KeyG: "glow",
@@ -60,6 +62,8 @@ export class Keyboard {
     if (event.metaKey) this.held.clear();
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (document.querySelector("dialog[open]") && code !== "Slash") return;
+    // A browser clicks the focused button again at each repeat of Enter.
+    if (event.key === "Enter" && event.repeat) event.preventDefault();
     if (code === "Space" && target instanceof HTMLButtonElement) return;
     if (code.startsWith("Arrow") && target instanceof HTMLInputElement) return;
 

@@ -4,7 +4,10 @@ import type { Game } from "../game";
 import type { GameView } from "../game-view";
 import type { Readouts } from "./readouts";
 
-const STRONGEST_SHOVE_N = 900;
+/** It floors every shipped body from every side: benchmarks/page_knockdown.py counts the falls. */
+const STRONGEST_SHOVE_N = 1500;
+/** Force grows faster than the drag, so that the shoves which he can survive take up most of its length. */
+const DRAG_POWER = 1.5;
 /** The drag that gives the strongest shove, as a share of the screen's shorter side. */
 const LONGEST_DRAG = 0.45;
 const SHORTEST_DRAG_PX = 8;
@@ -24,7 +27,7 @@ export function listenToPointers(
     const drag = [x - shoveStart.x, shoveStart.y - y];
     const dragPx = Math.hypot(...drag);
     const share = dragPx / (LONGEST_DRAG * Math.min(canvas.clientWidth, canvas.clientHeight));
-    const newtons = STRONGEST_SHOVE_N * Math.min(share, 1);
+    const newtons = STRONGEST_SHOVE_N * Math.min(share, 1) ** DRAG_POWER;
     const [towardsX, towardsY] = view.orbit.alongFloor(drag);
     view.aiming = dragPx < SHORTEST_DRAG_PX ? null : { newtons, bearing: Math.atan2(-towardsY, -towardsX) };
     if (view.aiming) readouts.note(`Let go to shove: ${newtons.toFixed(0)} N`);

@@ -1,4 +1,4 @@
-/** The words and numbers over the picture: his mode, the last strike, and a line of news. */
+/** The words and numbers over the picture: his mode, the card, and a line of news. */
 
 import type { Game } from "../game";
 import type { View } from "../view/view";
@@ -30,32 +30,37 @@ export class Readouts {
     const label = element("mode");
     if (label.dataset.mode !== mode) label.dataset.mode = mode;
     const inTechnique = mode === "technique" && state.inTechnique;
-    setText(label, readable(inTechnique ? library.infos[state.clip].name : mode));
+    const doing = mode === "survive" ? "recovering" : mode;
+    setText(label, readable(inTechnique ? library.infos[state.clip].name : doing));
 
     if (this.view.ring.moving && mode === "walk") this.note("The ropes are scenery: the ring moves with him");
     setText(element("note"), this.news());
-    this.showStrike();
+    this.showCard();
   }
 
   private news(): string {
-    const { paused, clock, fighter } = this.game;
-    const { state, library } = fighter.controller;
-    if (state.queuedClip) return `Next: ${readable(library.infos[state.queuedClip].name)}`;
+    const { paused, clock } = this.game;
     if (performance.now() < this.latest.untilMs) return this.latest.text;
     if (paused) return "Paused";
     return clock.pace < FULL_PACE ? "Slowed down, so that this device can keep up" : "";
   }
 
-  private showStrike(): void {
-    const { strike } = this.game;
-    const card = element("readout");
-    card.hidden = !strike;
+  private showCard(): void {
+    const { card } = this.game.latest;
+    const { queue } = this.game.fighter;
+    element("readout").hidden = !card;
+    if (!card) return;
+    const { strike } = card;
+    element("readout").dataset.tone = card.tone;
+    element("readout-figures").hidden = !strike;
+    element("waiting").hidden = !queue.length;
+    setText(element("readout-name"), readable(card.technique));
+    setText(element("readout-verdict"), card.verdict);
+    setText(element("readout-reason"), card.reason);
+    setText(element("queue"), `${queue.length} to go: ${queue.map(readable).join(", ")}`);
     if (!strike) return;
-    card.classList.toggle("hit", strike.hit);
-    setText(element("readout-name"), readable(strike.technique));
-    setText(element("readout-verdict"), strike.hit ? "Hit" : "No hit");
     setText(element("readout-speed"), strike.speed.toFixed(1));
     setText(element("readout-miss"), (100 * strike.miss).toFixed(1));
-    setText(element("readout-impulse"), strike.onProp ? strike.impulse.toFixed(1) : "–");
+    setText(element("readout-impulse"), strike.impulse ? strike.impulse.toFixed(1) : "–");
   }
 }

@@ -1,0 +1,72 @@
+"""Nothing on the page covers anything else, from the smallest phone to a desk."""
+
+import itertools
+
+import pytest
+
+from nakmuay.export.site import Site
+from nakmuay.policy.file import load_policy
+from support.browsing import SWITCHABLE_DRAWING, TWO_FRAMES, open_page
+
+UPRIGHT = [(320, 568), (360, 640), (390, 760), (768, 1024)]
+SIDEWAYS = [(568, 320), (640, 360), (844, 390), (932, 430)]
+DESKS = [(1024, 600), (1280, 720), (1920, 1080)]
+PARTS = "#brand, #mode, #note, #hud > * > button, #turning button, #stick, .card, #bodies, #legend, #picker"
+PARTS += ", #aim > div, #brain-panel"
+# What spills out of a part counts as that part's, unless the part scrolls.
+_BOXES = """(parts) => [...document.querySelectorAll(parts)].flatMap((part) => {
+  const { left, top, right, bottom } = part.getBoundingClientRect();
+  const spill = part.matches(".card, #bodies") ? part.scrollWidth - part.clientWidth : 0;
+  return part.checkVisibility() ? [[part.id || part.ariaLabel, left, top, right + spill, bottom]] : [];
+})"""
+# The card is tallest with a reason and figures, or with presses waiting.
+_STATES = {
+    "failed": """
+      game.choose({ technique: longest });
+      game.throwTechnique();
+      Object.assign(longest.strike, { speed: 30, radius: 0 });
+      nakmuay.step(50);
+      if (!game.latest.card.strike) throw new Error("The strike has not been scored.");""",
+    "waiting": "for (let i = 0; i < 12; i++) game.throwTechnique();",
+}
+
+
+def busy(page, state):
+    page.evaluate(f"""() => {{
+      const {{ game, fighter }} = nakmuay;
+      const strikes = fighter.techniques.filter((info) => info.strike);
+      const [longest] = strikes.sort((a, b) => b.name.length - a.name.length);
+      game.reset();
+      {_STATES[state]}
+    }}""")
+
+
+@pytest.fixture(scope="module")
+def page(browser, serving):
+    with serving(Site(load_policy(body="joint-muscles"))) as server:
+        yield open_page(browser, server.url, SWITCHABLE_DRAWING).page
+
+
+def clashes(page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    boxes = page.evaluate(f"(parts) => {TWO_FRAMES}.then(() => ({_BOXES})(parts))", PARTS)
+    assert len(boxes) > 10
+    found = [name for name, *box in boxes if min(box) < 0 or box[2] > width or box[3] > height]
+    for (a, *one), (b, *other) in itertools.combinations(boxes, 2):
+        shared = (min(one[axis + 2], other[axis + 2]) - max(one[axis], other[axis]) for axis in (0, 1))
+        if min(shared) > 0.5:
+            found.append(f"{a} and {b}")
+    return [f"{width} x {height}: {clash}" for clash in found]
+
+
+@pytest.mark.parametrize("panel", ["closed", "open"])
+def test_nothing_overlaps_or_leaves_the_screen(page, panel):
+    if page.locator("#brain-panel").is_visible() != (panel == "open"):
+        page.keyboard.press("n")
+    found = []
+    for state in _STATES:
+        busy(page, state)
+        for size in UPRIGHT + SIDEWAYS + DESKS:
+            page.evaluate("nakmuay.game.throwCube(0)")
+            found += clashes(page, *size)
+    assert not found, "\n".join(found)
