@@ -6,7 +6,6 @@
 Flags go to libFuzzer. The input that fails is saved as `crash-*`; give its path to run it again.
 """
 
-import io
 import runpy
 import sys
 import tempfile
@@ -30,7 +29,7 @@ STARTING_TAKES = [
 
 def read(data: bytes) -> None:
     try:
-        bvh = parse_bvh(io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace"))
+        bvh = parse_bvh(data.decode(errors="replace"))
         capture = capture_from(bvh, Overrides())
     except InputError:
         return

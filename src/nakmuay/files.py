@@ -4,7 +4,7 @@ import contextlib
 import math
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import charset_normalizer
@@ -14,11 +14,11 @@ from nakmuay.errors import InputError
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?", re.IGNORECASE)
 
 
-def decode(raw: bytes, path: Path) -> str:
-    """The text of the file `path`: UTF-8, UTF-16 or, if it can be neither, Windows-1252."""
+def decode(raw: bytes, path: Path | str, also: Sequence[str] = ()) -> str:
+    """The text of the file `path`: UTF-8, UTF-16, one of `also` or, if it can be none, Windows-1252."""
     # Left to judge which reading looks best, the library takes some short UTF-8 files for something else.
     readings = charset_normalizer.from_bytes(
-        raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False
+        raw, cp_isolation=["utf_8", "utf_16", "cp1252", *also], threshold=math.inf, preemptive_behaviour=False
     )
     if not readings:
         raise InputError(f"{path} is not text. Save it as UTF-8.")

@@ -1,5 +1,3 @@
-import io
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -27,12 +25,8 @@ def chain(joints, rows, frames=None):
     return "\n".join(lines) + "\n"
 
 
-def parse(text):
-    return parse_bvh(io.StringIO(text))
-
-
 def positions(joints, rows):
-    return joint_positions(parse(chain(joints, rows)))
+    return joint_positions(parse_bvh(chain(joints, rows)))
 
 
 ONE_JOINT = [("0.5 0 0", ZXY)]
@@ -70,13 +64,13 @@ def test_yaw_that_wraps_turns_one_degree_a_frame():
     "name", ["rig:Hips", "thigh.L", "Bip01 L Thigh", "hand_End", "End", "Motion", "Épaule"]
 )
 def test_whole_names_are_kept(name):
-    read = parse(PLAIN.replace("j0", name))
+    read = parse_bvh(PLAIN.replace("j0", name))
     assert [joint.name for joint in read.joints] == [name, f"{name}/end"]
     assert read.values.shape == (3, 3)
 
 
 def test_a_name_cannot_carry_control_codes():
-    assert "\x1b" not in parse(PLAIN.replace("j0", "a\x1b[2J")).joints[0].name
+    assert "\x1b" not in parse_bvh(PLAIN.replace("j0", "a\x1b[2J")).joints[0].name
 
 
 SPELLINGS = {
@@ -112,14 +106,14 @@ def test_other_spellings_give_the_same_numbers(tmp_path, spelling):
 
 @pytest.mark.parametrize("declared", [0, 2, 4])
 def test_a_wrong_frame_count_is_a_warning(declared):
-    read = parse(chain(ONE_JOINT, ROWS, declared))
+    read = parse_bvh(chain(ONE_JOINT, ROWS, declared))
     assert len(read.values) == 3
     assert read.warnings == [f"The file declares {declared} frames but holds 3; all were read."]
 
 
 def test_scale_channels_are_ignored_aloud():
-    assert not parse(chain([("0 0 0", "Xscale")], ["1"])).warnings
-    assert "scale" in parse(chain([("0 0 0", "Xscale")], ["2"])).warnings[0]
+    assert not parse_bvh(chain([("0 0 0", "Xscale")], ["1"])).warnings
+    assert "scale" in parse_bvh(chain([("0 0 0", "Xscale")], ["2"])).warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -131,10 +125,8 @@ def test_scale_channels_are_ignored_aloud():
         (PLAIN[:-5], "line 16: the file is cut off: the row has 2 values"),
         (chain(ONE_JOINT, ROWS, 50), "line 16: the file is cut off after 3 of its 50 frames"),
         (chain(ONE_JOINT, []), "no frames"),
-        (PLAIN.replace("2.5", "NaN"), "line 15: the value 'NaN' is NaN"),
-        (PLAIN.replace("2.5", "-inf"), "line 15: .* infinite"),
         (PLAIN.replace("2.5", "1e300"), "line 15: .* too large"),
-        (PLAIN.replace("2.5", "-1.#IND"), "line 15: expected a number"),
+        (PLAIN.replace("2.5", "two"), "line 15: expected a number"),
         (PLAIN.replace("2.5", "2.5 2.5"), "line 15: the row has 4 values, but the skeleton has 3"),
         (PLAIN.replace("0.5 0 0", "nan 0 0"), "line 4: .* NaN"),
         (PLAIN.replace("0.5 0 0", "0.5 0"), "line 5: expected a number, not 'CHANNELS'"),
@@ -147,7 +139,32 @@ def test_scale_channels_are_ignored_aloud():
 )
 def test_a_broken_file_is_refused_with_its_line(text, message):
     with pytest.raises(InputError, match=message):
-        parse(text)
+        parse_bvh(text)
+
+
+@pytest.mark.parametrize("word", ["NaN", "-inf", "-1.#IND00", "1.#QNAN", "-nan(ind)"])
+def test_a_nan_is_bridged_and_its_place_is_kept(word):
+    read = parse_bvh(PLAIN.replace("2.5", word))
+    assert read.values[:, 1].tolist() == [-7.5, -1.25, 5]
+    assert read.line_numbers[read.missing[1]].tolist() == [FIRST_ROW_LINE + 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.glb", b"glTF\x02\0\0\0", "glTF.*Blender"),
+        ("a.bvh", b'{\n  "asset": {"version": "2.0"}}', "glTF.*Blender"),
+        ("a.bvh", b"Kaydara FBX Binary  \0\x1a\0", "FBX.*Blender"),
+        ("a.bvh", b"; FBX 7.4.0 project file", "FBX.*Blender"),
+        ("a.FBX", b"", "FBX.*Blender"),
+        ("a.txt", b"#!OML:ASF a.asf\r\n:FULLY-SPECIFIED\r\n:DEGREES\r\n1", "AMC.*asf skeleton"),
+        ("a", b"\x02\x50\x29\0", "C3D.*markers"),
+    ],
+)
+def test_another_format_is_named_with_the_way_to_a_bvh(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read_bvh(tmp_path / name)
 
 
 def test_a_file_that_cannot_be_opened(tmp_path):
@@ -168,24 +185,24 @@ def test_a_chain_may_be_as_deep_as_the_joint_limit():
     joints = [("0 1 0", "Zrotation")] * bvh.MAX_JOINTS
     assert positions(joints, ["0 " * len(joints)])[0, -1] == pytest.approx([0, len(joints) + 1, 0])
     with pytest.raises(InputError, match="limit of 1,000 joints"):
-        parse(chain(joints + joints[:1], []))
+        parse_bvh(chain(joints + joints[:1], []))
 
 
 @pytest.mark.parametrize(("declared", "line"), [(51, 12), (1, FIRST_ROW_LINE + 50)])
 def test_frames_times_joints_is_limited_whatever_is_declared(monkeypatch, declared, line):
     monkeypatch.setattr(bvh, "MAX_JOINT_FRAMES", 100)
     with pytest.raises(InputError, match=f"line {line}: 51 frames of 2 joints are over the limit"):
-        parse(chain(ONE_JOINT, ROWS * 30, declared))
+        parse_bvh(chain(ONE_JOINT, ROWS * 30, declared))
 
 
 def test_blocks_join_up(monkeypatch):
     text = chain(ONE_JOINT, [f"{i} {2 * i}-{i}" for i in range(50)])
-    whole = joint_positions(parse(text))
+    whole = joint_positions(parse_bvh(text))
     monkeypatch.setattr(bvh, "_BLOCK_CHARACTERS", 40)
     monkeypatch.setattr(kinematics, "_JOINT_FRAMES_AT_ONCE", 14)
-    assert joint_positions(parse(text)) == pytest.approx(whole)
+    assert joint_positions(parse_bvh(text)) == pytest.approx(whole)
     with pytest.raises(InputError, match=f"line {FIRST_ROW_LINE + 33}: "):
-        parse(text.replace("33 66", "33 nan"))
+        parse_bvh(text.replace("33 66", "33 six"))
 
 
 def triples(limit):
@@ -196,7 +213,7 @@ def triples(limit):
 @given(st.lists(st.tuples(triples(50), st.permutations("XYZ"), triples(720)), min_size=1, max_size=6))
 def test_any_chain_agrees_with_scipy(links):
     joints = [(" ".join(map(str, at)), " ".join(f"{a}rotation" for a in order)) for at, order, _ in links]
-    read = parse(chain(joints, [" ".join(str(angle) for *_, angles in links for angle in angles)]))
+    read = parse_bvh(chain(joints, [" ".join(str(angle) for *_, angles in links for angle in angles)]))
     place, turn = np.zeros(3), Rotation.identity()
     for found, (offset, order, angles) in zip(joint_positions(read)[0, :-1], links, strict=True):
         place = place + turn.apply(offset)
@@ -210,14 +227,14 @@ def test_any_chain_agrees_with_scipy(links):
 def test_any_numbers_survive_any_spelling(numbers, form, glued, commas):
     words = [form.format(number) for number in numbers]
     row = " ".join(words).replace(" -", "-" if glued else " -").replace(".", "," if commas else ".")
-    assert parse(chain(ONE_JOINT, [row])).values[0].tolist() == [float(word) for word in words]
+    assert parse_bvh(chain(ONE_JOINT, [row])).values[0].tolist() == [float(word) for word in words]
 
 
 @seeded
 @given(st.integers(0, len(PLAIN)), st.integers(0, 12), st.text("{} \n-.,e019#EndSiteJOINT\0", max_size=8))
 def test_any_damage_is_read_or_refused(start, removed, inserted):
     try:
-        read = parse(PLAIN[:start] + inserted + PLAIN[start + removed :])
+        read = parse_bvh(PLAIN[:start] + inserted + PLAIN[start + removed :])
     except InputError as error:
         assert str(error).startswith("line ")
     else:
@@ -227,6 +244,6 @@ def test_any_damage_is_read_or_refused(start, removed, inserted):
 def test_no_cut_before_the_last_number_passes_in_silence():
     for end in range(PLAIN.rindex(" ")):
         try:
-            assert parse(PLAIN[:end]).warnings
+            assert parse_bvh(PLAIN[:end]).warnings
         except InputError:
             continue

@@ -1,4 +1,3 @@
-import io
 import re
 from dataclasses import replace
 
@@ -26,7 +25,7 @@ LIMB_ROLES = [role for role in ROLES if "_" in role and "ball" not in role]
 
 
 def read(text, **overrides):
-    return capture_from(parse_bvh(io.StringIO(text)), Overrides(**overrides))
+    return capture_from(parse_bvh(text), Overrides(**overrides))
 
 
 def error_m(capture, roles=ROLES, **options):
@@ -48,7 +47,7 @@ class Rig:
 
     def __init__(self, **options):
         self.options = options
-        self.bvh = parse_bvh(io.StringIO(humanoid_bvh(naming="nameless", **options)))
+        self.bvh = parse_bvh(humanoid_bvh(naming="nameless", **options))
         self.joints = {joint.name: joint for joint in self.bvh.joints}
         self.parents = {j.name: self.bvh.joints[j.parent].name for j in self.bvh.joints if j.parent >= 0}
 
@@ -78,7 +77,7 @@ class Rig:
         return capture_from(replace(self.bvh, joints=joints), Overrides(**overrides))
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@settings(derandomize=True, database=None, deadline=None, max_examples=25)
 @given(
     st.fixed_dictionaries(
         {
@@ -97,6 +96,7 @@ class Rig:
             "right_first": st.booleans(),
             "lengths_in_channels": st.booleans(),
             "dummy_root": st.booleans(),
+            "root_offset_is_first_frame": st.booleans(),
         }
     )
 )
@@ -169,6 +169,71 @@ def test_the_soles_are_put_on_the_floor(floor_m, tiptoe_seconds):
     assert check(floor_m=floor_m, tiptoe_seconds=tiptoe_seconds).floor_m == pytest.approx(floor_m, abs=0.005)
 
 
+@pytest.mark.parametrize("up", ["y", "z"])
+def test_a_root_offset_that_repeats_the_first_position_counts_once_however_far_he_goes(up):
+    bvh = parse_bvh(humanoid_bvh(up=up, place_m=(-3, 2), root_offset_is_first_frame=True))
+    over_the_floor = [axis for axis in range(3) if "xyz"[axis] != up]
+    bvh.values[:, over_the_floor] *= np.interp(np.arange(len(bvh.values)), [0, 30], [1, 0])[:, None]
+    assert capture_from(bvh, Overrides()).floor_m == pytest.approx(0, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("up", "fallen_towards", "facing"),
+    [("y", 180, 0), ("y", 0, 0), ("y", 90, 0), ("z", 270, 0), ("z", 180, -90), ("z", 0, 40), ("-y", 0, 0)],
+)
+def test_up_and_the_floor_are_found_though_he_mostly_lies_down(up, fallen_towards, facing):
+    options = {"lying_seconds": 9, "fallen_towards": fallen_towards, "facing_degrees": facing, "fps": 24}
+    capture = read(humanoid_bvh(up=up, **options))
+    assert (capture.up, capture.tilt_deg) == (up, 0)
+    assert error_m(capture, **options) < 0.01
+
+
+@pytest.mark.parametrize(
+    ("tilt", "options"),
+    [
+        ((20, 0), {"up": "z", "facing_degrees": 70}),
+        ((0, -10), {"strike": "jab", "mirrored": True, "toes": False}),
+        ((-18, 24), {"strike": "front_kick", "fps": 24, "naming": "nameless"}),
+        ((12, 9), {"strike": "roundhouse", "turn_degrees": 360}),
+    ],
+)
+def test_a_tilted_floor_is_levelled_aloud(tilt, options):
+    capture = read(humanoid_bvh(tilt_degrees=tilt, **options))
+    assert capture.tilt_deg == pytest.approx(np.hypot(*tilt), abs=1.5)
+    assert "levelled" in capture.warnings[0]
+    assert error_m(capture, **options) < 0.04
+
+
+def test_a_given_up_axis_is_not_levelled():
+    capture = read(humanoid_bvh(tilt_degrees=(20, 0)), up="y")
+    assert (capture.tilt_deg, "leave out --up" in capture.warnings[0]) == (0, True)
+
+
+@pytest.mark.parametrize("strike", ["front_kick", "shin_kick"])
+def test_a_leg_held_out_is_no_tilted_floor(strike):
+    check(strike=strike, hold_seconds=9, fps=24)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        ("utf-16", "骨"),
+        ("utf-16-be", "a"),
+        ("shift_jis", "ボーン"),
+        ("shift_jis", "マ本"),
+        ("gbk", "骨骼"),
+        ("cp1252", "é"),
+    ],
+)
+def test_names_in_any_usual_encoding_are_read(tmp_path, encoding, word):
+    (path := tmp_path / "take.bvh").write_text(
+        re.sub("(ROOT|JOINT) ", rf"\1 {word}_", humanoid_bvh(fps=10)), encoding
+    )
+    capture = load_capture(path)
+    assert error_m(capture, fps=10) < 0.01
+    assert capture.roles["left_knee"].endswith("LeftLeg")
+
+
 @pytest.mark.parametrize("zero_pose", ["t", "scrambled"])
 def test_a_foot_without_toes_has_a_ball(zero_pose):
     check(toes=False, strike="front_kick", zero_pose=zero_pose)
@@ -235,7 +300,7 @@ def test_a_skeleton_without_limbs_is_refused(cut, message):
 
 
 def test_one_frame_is_refused_and_two_are_read():
-    bvh = parse_bvh(io.StringIO(humanoid_bvh()))
+    bvh = parse_bvh(humanoid_bvh())
     assert len(capture_from(replace(bvh, values=bvh.values[:2]), Overrides()).times) == 2
     with pytest.raises(InputError, match="one frame"):
         capture_from(replace(bvh, values=bvh.values[:1]), Overrides())

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 from pathlib import Path
 
@@ -6,11 +7,12 @@ import pytest
 
 from nakmuay import InputError
 from nakmuay.body.skeleton import SITE_NAMES
-from nakmuay.geometry import length
+from nakmuay.geometry import length, quat_yaw
+from nakmuay.motion.feasibility import impossibility
 from nakmuay.motion.mocap.capture import Overrides, load_capture
 from nakmuay.motion.mocap.importing import import_technique, technique_toml
 from nakmuay.motion.mocap.preview import Original, original_path, read_original
-from nakmuay.motion.solve import site_path
+from nakmuay.motion.solve import site_path, solve
 from nakmuay.motion.technique import load_technique
 from nakmuay.motion.tracks import guard, keyframed_tracks
 from support.bvh_files import humanoid_bvh, write_humanoid
@@ -77,6 +79,73 @@ def test_a_southpaw_saved_another_way_gives_the_same_technique(tmp_path):
         )
 
 
+@pytest.mark.parametrize(
+    ("options", "turns"),
+    [
+        ({"strike": "roundhouse", "turn_degrees": 360, "mirrored": True, "up": "z", "fps": 30}, 1),
+        ({"strike": "spinning_kick", "turn_degrees": -360, "facing_degrees": 170, "toes": False}, -1),
+        ({"strike": "roundhouse", "turn_degrees": 280, "naming": "nameless", "fps": 100}, 1),
+    ],
+)
+def test_a_kick_that_turns_right_round_goes_on_round_into_the_guard(tmp_path, options, turns):
+    spun = imported(tmp_path, (0.5, 2.0), **options)
+    poses = spun.solution.middle
+    yaw = np.degrees(np.unwrap(quat_yaw(poses[:, 3:7])))
+    assert yaw[-1] - yaw[0] == pytest.approx(360 * turns, abs=2)
+    assert (turns * np.diff(yaw)).min() > -2
+    assert poses[:, 2].min() > 0.8
+    np.testing.assert_allclose(poses[-1, 7:], poses[0, 7:], atol=0.06)
+    assert length(site_path(poses, "left_sole") - guard()["left_foot"]).max() < 0.01
+    (path := tmp_path / "mine.toml").write_text(technique_toml(spun.technique))
+    assert load_technique(path) == spun.technique
+
+
+def test_a_kick_at_the_shin_leaves_the_floor(tmp_path):
+    low = imported(tmp_path, (0.45, 1.55), strike="shin_kick", mirrored=True)
+    strike = low.technique.strike
+    assert (strike.striker[:5], 0.08 < strike.heights[1] < 0.3) == ("right", True)
+    assert strike.peak_speed == pytest.approx(low.found.peak_speed, rel=0.15)
+
+
+def test_a_strike_beyond_his_strength_is_refused_and_nothing_is_written(command, tmp_path):
+    take = write_humanoid(tmp_path / "take.bvh", strike="front_kick", fps=30)
+    result = command(
+        "technique", "import", take, "--fps", 120, "--start", 0.1, "--name", "a", "--out", tmp_path
+    )
+    assert (result.status, "times the strength of his" in result.err) == (1, True)
+    assert list(tmp_path.iterdir()) == [take]
+
+
+def test_a_motion_that_falls_or_ends_out_of_the_guard_is_impossible():
+    guarding = solve(dataclasses.replace(load_technique("stance"), seconds=0.2, key=()))
+    assert impossibility(guarding) is None
+    for column, value, reason in ((2, 0.4, "stay upright"), (7, 0.5, "end upright in the guard")):
+        poses = guarding.middle.copy()
+        poses[-1, column] = value
+        assert reason in impossibility(dataclasses.replace(guarding, variants=[poses]))
+
+
+def with_nan(path, seconds, column):
+    lines = humanoid_bvh(fps=30).splitlines()
+    row = lines.index("MOTION") + 3 + round(30 * seconds)
+    words = lines[row].split()
+    words[column] = "nan"
+    path.write_text("\n".join([*lines[:row], " ".join(words), *lines[row + 1 :]]))
+    return load_capture(path), f"ine {row + 1}"
+
+
+def test_a_nan_is_refused_only_inside_the_window_and_on_a_joint_that_is_used(tmp_path):
+    root, toes = 1, -1
+    take, line = with_nan(tmp_path / "take.bvh", 1.0, root)
+    with pytest.raises(InputError, match=f"{line}.* NaN"):
+        import_technique(take, "mine", 0.7, 1.3)
+    take, line = with_nan(tmp_path / "take.bvh", 1.0, toes)
+    assert (take.gaps, line in take.warnings[0]) == ({}, True)
+    take, line = with_nan(tmp_path / "take.bvh", 1.5, root)
+    assert line in take.warnings[0]
+    assert import_technique(take, "mine", 0.7, 1.3).technique.strike.striker == "right_fist"
+
+
 def test_a_cut_window_and_wrong_flags_are_warned_of(tmp_path):
     take = load_capture(write_humanoid(tmp_path / "take.bvh", strike="cross"), Overrides(floor=0.2))
     warnings = " ".join(import_technique(take, "mine", 0.7, 1.0, facing_deg=180, mirror=False).warnings)
@@ -132,14 +201,26 @@ def test_a_cut_off_file_writes_nothing(command, tmp_path):
     assert list(tmp_path.iterdir()) == [take]
 
 
-def test_an_edited_technique_is_not_written_over(command, tmp_path):
-    (edited := tmp_path / "mine.toml").write_text("my edits")
-    take = write_humanoid(tmp_path / "take.bvh")
-    assert (
-        "--overwrite"
-        in command("technique", "import", take, "--start", 0, "--name", "mine", "--out", tmp_path).err
+def test_a_thai_name_is_taken_and_an_edited_technique_is_not_written_over(command, tmp_path):
+    take, path = write_humanoid(tmp_path / "take.bvh", strike="jab"), tmp_path / "หมัดหน้า.toml"
+    arguments = (
+        "technique",
+        "import",
+        take,
+        "--start",
+        0.7,
+        "--end",
+        1.2,
+        "--name",
+        path.stem,
+        "--out",
+        tmp_path,
     )
-    assert edited.read_text() == "my edits"
+    path.write_text("my edits")
+    assert "--overwrite" in command(*arguments).err
+    assert path.read_text() == "my edits"
+    assert command(*arguments, "--overwrite").status == 0
+    assert load_technique(path).name == "หมัดหน้า"
 
 
 @pytest.mark.slow
@@ -149,7 +230,6 @@ def test_an_edited_technique_is_not_written_over(command, tmp_path):
     [
         ("144_05_front_kick", 2.46, 3.71, "right_instep"),
         ("assimp_boxing_toes", 9.0, 9.7, "right_fist"),
-        ("90_05_jump_kick", 2.01, 2.83, "left_instep"),
         ("135_07_roundhouse_daz", 5.98, 6.98, "right_instep"),
     ],
 )

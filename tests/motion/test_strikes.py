@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from nakmuay import InputError
+from nakmuay.geometry import length, smoothstep
 from nakmuay.motion.mocap.capture import Overrides, load_capture
 from nakmuay.motion.mocap.footing import plan_footing
 from nakmuay.motion.mocap.sampling import Smoothed
@@ -21,7 +22,13 @@ def strikes_in(path):
 
 @pytest.mark.parametrize(
     ("strike", "mirrored", "limb"),
-    [("jab", False, "left fist"), ("cross", True, "left fist"), ("front_kick", False, "right foot")],
+    [
+        ("jab", False, "left fist"),
+        ("cross", True, "left fist"),
+        ("front_kick", False, "right foot"),
+        ("shin_kick", False, "right foot"),
+        ("shin_kick", True, "left foot"),
+    ],
 )
 def test_one_strike_is_found_with_a_window_around_it(tmp_path, strike, mirrored, limb):
     (found,) = strikes_in(write_humanoid(tmp_path / "take.bvh", strike=strike, mirrored=mirrored))
@@ -31,8 +38,57 @@ def test_one_strike_is_found_with_a_window_around_it(tmp_path, strike, mirrored,
     assert found.furthest == pytest.approx((leaves + returns) / 2, abs=0.08)
 
 
-def test_standing_still_is_no_strike(tmp_path):
-    assert strikes_in(write_humanoid(tmp_path / "take.bvh", strike="none")) == []
+@pytest.mark.parametrize("strike", ["none", "arm_swing"])
+@pytest.mark.parametrize("fps", [30, 100])
+def test_standing_or_swinging_the_arms_is_no_strike(tmp_path, strike, fps):
+    assert strikes_in(write_humanoid(tmp_path / "take.bvh", strike=strike, fps=fps)) == []
+
+
+@pytest.mark.parametrize(("stride_m", "beat_seconds", "lift_m"), [(0.7, 0.5, 0.1), (0.9, 0.4, 0.15)])
+def test_walking_is_no_kick(tmp_path, stride_m, beat_seconds, lift_m):
+    motion = Smoothed(load_capture(write_humanoid(tmp_path / "take.bvh", strike="none")))
+    beats, landmarks = motion.times / beat_seconds, motion.landmarks
+    for path in landmarks.values():
+        path[:, 0] += stride_m * beats
+    for side, first in (("left", 0), ("right", 1)):
+        cycles, swung = np.divmod(beats + first, 2)
+        swung = np.minimum(swung / 0.8, 1)
+        ankle = landmarks[f"{side}_ankle"]
+        ankle[:, 0] = stride_m * (2 * (cycles + smoothstep(swung)) - first - 0.6)
+        ankle[:, 2] += lift_m * np.sin(np.pi * swung)
+        landmarks[f"{side}_knee"][:] = (landmarks[f"{side}_hip"] + ankle) / 2 + [0.1, 0, 0]
+    assert find_strikes(motion) == []
+
+
+@pytest.mark.parametrize(
+    ("strike", "hold_seconds", "mirrored", "fps"),
+    [
+        ("cross", 1.5, False, 30),
+        ("jab", 4, True, 100),
+        ("cross", 9, True, 24),
+        ("front_kick", 2, True, 60),
+        ("shin_kick", 2, False, 30),
+    ],
+)
+def test_a_strike_that_is_held_out_is_found_where_it_arrives(tmp_path, strike, hold_seconds, mirrored, fps):
+    options = {"strike": strike, "mirrored": mirrored, "fps": fps}
+    (plain,) = strikes_in(write_humanoid(tmp_path / "take.bvh", **options))
+    (held,) = strikes_in(write_humanoid(tmp_path / "take.bvh", hold_seconds=hold_seconds, **options))
+    assert held.landmark == plain.landmark
+    assert held.furthest == pytest.approx(np.mean(STRIKE_SECONDS[strike]), abs=0.08)
+    assert held.peak_speed == pytest.approx(plain.peak_speed, rel=0.1)
+    assert min(plain.end + hold_seconds, 7) - 0.05 < held.end < held.start + 8
+
+
+@pytest.mark.parametrize("fallen_towards", [0, 90, 180])
+def test_getting_up_is_no_strike(tmp_path, fallen_towards):
+    take = write_humanoid(tmp_path / "take.bvh", lying_seconds=3, fallen_towards=fallen_towards, fps=30)
+    (found,) = strikes_in(take)
+    assert (found.landmark, found.start, found.furthest) == (
+        "right_wrist",
+        pytest.approx(4.7, abs=0.05),
+        pytest.approx(5, abs=0.02),
+    )
 
 
 def test_the_frame_rate_does_not_change_the_speed(tmp_path):
@@ -114,5 +170,6 @@ def test_a_kick_that_lands_in_front_is_followed_by_a_closing_step():
     captured = {"left": sole((0.2, 0.1)), "right": sole((-0.2, -0.1), 1.0, at=20)}
     footing = plan_footing(captured, (captured["left"] + captured["right"]) / 2, range(60, 85))
     assert footing.soles["right"][-1, 0] > guard()["left_foot"][0] + 0.4
+    assert length(footing.soles["left"] - footing.soles["right"])[60:].min() > 0.24
     assert (footing.soles["left"][:60] == guard()["left_foot"]).all()
     assert footing.soles["left"][-1] - guard()["left_foot"] == pytest.approx([*footing.travel, 0])

@@ -7,11 +7,15 @@ whatever conventions a test asks for (`humanoid_bvh`, `write_humanoid`). So a te
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.interpolate import PchipInterpolator
 from scipy.spatial.transform import Rotation
 
 SECONDS = 2.4
-STRIKE_SECONDS = {"jab": (0.8, 1.1), "cross": (0.8, 1.2), "front_kick": (0.7, 1.7), "none": (0.8, 1.3)}
-"""When each strike leaves the guard and is back in it. Full extension is half-way."""
+STRIKE_SECONDS = {
+    "jab": (0.8, 1.1), "cross": (0.8, 1.2), "front_kick": (0.7, 1.7), "shin_kick": (0.7, 1.3),
+    "roundhouse": (0.6, 1.9), "spinning_kick": (0.6, 1.9), "arm_swing": (0, 2.4), "none": (0.8, 1.3),
+}  # fmt: skip
+"""When each strike leaves the guard and is back in it. A straight one is furthest out half-way."""
 
 UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "inch": 0.0254}
 X, Y, Z = np.eye(3)
@@ -70,7 +74,17 @@ class Take:
     """What is performed, and how it is saved."""
 
     strike: str = "cross"
-    """jab (left hand), cross (right hand), front_kick (right leg) or none; mirrored, the other side's."""
+    """One of `STRIKE_SECONDS`. All but the jab are with the right hand or leg; mirrored, the other side's."""
+    hold_seconds: float = 0
+    """How long a straight strike stays out, creeping a little further."""
+    turn_degrees: float = 0
+    """How far to the left a roundhouse or a spinning kick has turned him by its end."""
+    lying_seconds: float = 0
+    """How long he lies on the floor before he rises, in a second, and begins."""
+    fallen_towards: float = 180
+    """The way that his head then lies, in degrees from his front to his left."""
+    tilt_degrees: tuple[float, float] = (0, 0)
+    """Of the whole recording, floor and all, about x and y."""
     mirrored: bool = False
     leg_m: float = 0.86
     """Thigh plus shin. The stance and the kick scale with it; the trunk and arms do not."""
@@ -94,6 +108,7 @@ class Take:
     right_first: bool = False
     lengths_in_channels: bool = False
     dummy_root: bool = False
+    root_offset_is_first_frame: bool = False
 
 
 def write_humanoid(path, **options):
@@ -125,6 +140,8 @@ def humanoid_bvh(**options):
     positions, turns = _perform(take)
     turns = _after_t_pose(take, turns)
     axes = TO_FILE_AXES[take.up]
+    tilt = Rotation.from_rotvec([*take.tilt_degrees, 0], degrees=True).as_matrix()
+    turns = {joint: tilt @ turn for joint, turn in turns.items()}
     to_file = axes / UNITS_M.get(take.unit, take.unit)
     zero = _zero_pose(take, bones)
     world = {joint: axes @ turn @ zero[joint].T @ axes.T for joint, turn in turns.items()}
@@ -144,9 +161,9 @@ def humanoid_bvh(**options):
         channels = [f"{axis}rotation" for axis in order]
         if not parent or take.lengths_in_channels:
             channels = ["Xposition", "Yposition", "Zposition", *channels]
-            root = (positions["pelvis"] + take.floor_m * Z) @ to_file.T
+            root = (positions["pelvis"] + take.floor_m * Z) @ tilt.T @ to_file.T
             columns.append(np.tile(offset, (frames, 1)) if parent else root)
-            offset = np.zeros(3)
+            offset = root[0] if take.root_offset_is_first_frame and not parent else np.zeros(3)
         local = world[parent].transpose(0, 2, 1) @ world[joint] if parent else world[joint]
         columns.append(Rotation.from_matrix(local).as_euler(order, degrees=True, suppress_warnings=True))
         lines.extend([f"{keyword} {joint_name(joint, take.naming)}", "{", f"OFFSET {numbers(offset)}"])
@@ -196,18 +213,39 @@ def _bones(take):
 def _perform(take):
     """Positions (frames, 3), and each joint's turn (frames, 3, 3) from the T-pose, both in the world."""
     bones = _bones(take)
-    times = np.arange(round(SECONDS * take.fps) + 1) / take.fps
+    late = take.lying_seconds and take.lying_seconds + 1
+    times = np.arange(round((late + SECONDS + take.hold_seconds) * take.fps) + 1) / take.fps - late
     start, end = STRIKE_SECONDS[take.strike]
-    out = (np.sin(np.pi * np.clip((times - start) / (end - start), 0, 1)) ** 2)[:, None]
-    jab, cross, kick = (out * (take.strike == name) for name in ("jab", "cross", "front_kick"))
+    held = np.clip(times - (start + end) / 2, 0, take.hold_seconds)
+    times = times - held
+    progress = np.clip((times - start) / (end - start), 0, 1)
+    out = (
+        np.sin(np.pi * progress) ** 2 * (1 - 0.02 * (take.hold_seconds - held) / (take.hold_seconds or 1))
+    )[:, None]
+    spin = 0 * out
+    if turned := {"roundhouse": 100, "spinning_kick": -165}.get(take.strike):
+        out = _through([0, 0.4, 0.7, 1], [0, 1, 0.3, 0], progress)
+        spin = _through([0, 0.4, 1], [0, turned, take.turn_degrees], progress)
+    kicks = take.strike.endswith(("kick", "roundhouse"))
+    jab, cross, kick = out * (take.strike == "jab"), out * (take.strike == "cross"), out * kicks
+    # From the hip to the ankle of a kick, before any spin.
+    aim = {
+        "shin_kick": X - 1.1 * Z,
+        "roundhouse": 0.2 * X - Y - 0.1 * Z,
+        "spinning_kick": -X - 0.3 * Y - 0.5 * Z,
+    }
+    aim = _unit(aim.get(take.strike, X + 0.1 * Z))
     scale = take.leg_m / 0.86
     heels = _ease(1 - times / take.tiptoe_seconds)[:, None] if take.tiptoe_seconds else 0 * out
     # His weight is over the lead foot before the rear one leaves the floor, and until it is back.
     lean = (_ease((times - start + 0.3) / 0.4) * _ease((end + 0.3 - times) / 0.4))[:, None]
-    lean = lean * (take.strike == "front_kick")
+    lean = lean * kicks
 
-    hips = _about(Z, -25 + 25 * cross - 5 * jab + 25 * kick)
-    trunk = _about(Z, -30 + 55 * cross - 15 * jab + 20 * kick) @ _about(Y, 5 - 15 * kick)
+    away = _about(np.cross(aim, Z), kick * (30 if turned else 0))
+    hips = away @ _about(Z, -25 + 25 * cross - 5 * jab + 25 * kick)
+    trunk = (
+        away @ _about(Z, -30 + 55 * cross - 15 * jab + 20 * kick) @ _about(Y, 5 - 15 * kick * (not turned))
+    )
     turns = {"pelvis": hips, "spine": trunk, "chest": trunk, "neck": trunk, "head": _about(Z, 0 * out)}
     pelvis = (_ANKLE_M + 0.05 + 0.91 * take.leg_m + 0.06 * heels) * Z + 0.04 * cross * X
     positions = {"pelvis": pelvis + lean * scale * (0.19 * X + 0.08 * Y - 0.04 * Z)}
@@ -239,7 +277,11 @@ def _perform(take):
         punch = jab if lead else cross
         extended = place(f"{side}_shoulder") + 0.545 * _unit(X - 0.2 * y * Y + 0.08 * Z)
         arm = (f"{side}_{part}" for part in ("shoulder", "elbow", "wrist"))
-        reach(*arm, guard + punch * (extended - guard), 0.3 * y * Y - Z, -y * Z)
+        if take.strike == "arm_swing":
+            hanging = _about(Y, -15 + 45 * y * np.sin(2 * np.pi * times)[:, None]) @ -Z
+            reach(*arm, positions[f"{side}_shoulder"] + 0.52 * hanging, 0.3 * y * Y - X - Z, -y * Z)
+        else:
+            reach(*arm, guard + punch * (extended - guard), 0.3 * y * Y - Z, -y * Z)
         turns[f"{side}_wrist"] = turns[f"{side}_elbow"]
 
         heading = _about(Z, (-10 if lead else -40) * (1 - kick * (not lead)))
@@ -247,17 +289,33 @@ def _perform(take):
         ball = scale * (0.17 * X + 0.11 * Y if lead else -0.22 * X - 0.13 * Y) + _ANKLE_M * Z
         ball = ball + heading[0] @ bones[f"{side}_ball"][1]
         ankle = ball - heading[0] @ _about(Y, 35 * heels) @ bones[f"{side}_ball"][1]
-        if not lead:
+        if lead:
+            pivot = ball * [1, 1, 0]
+        else:
             # A Bezier curve through the chamber, so that the knee rises before the leg straightens.
-            chamber = scale * (0.2 * X - 0.08 * Y + 0.7 * Z)
-            target = place("right_hip") + 0.97 * take.leg_m * _unit(X + 0.1 * Z)
+            chamber = scale * (0.2 * X - 0.08 * Y + (0.2 if take.strike == "shin_kick" else 0.7) * Z)
+            if turned:
+                chamber = place("right_hip") + take.leg_m * (0.4 * aim - 0.4 * Z)
+            target = place("right_hip") + 0.97 * take.leg_m * aim
             ankle = (1 - kick) ** 2 * ankle + 2 * kick * (1 - kick) * chamber + kick**2 * target
         leg = (f"{side}_{part}" for part in ("hip", "knee", "ankle"))
-        reach(*leg, ankle, heading @ X + 2 * kick * (not lead) * Z, Y)
+        reach(*leg, ankle, heading @ X + 2 * kick * (not (lead or turned)) * Z, Y)
+        if turned and not lead:
+            foot = _blended(heading, turns["right_knee"] @ _about(Y, 20 * kick), _ease(3 * kick))
         turns[f"{side}_ankle"] = foot
         place(f"{side}_ball")
         if take.toes:
-            turns[f"{side}_ball"] = heading @ _about(Y, -50 * kick * (not lead))
+            turns[f"{side}_ball"] = foot if turned else heading @ _about(Y, -50 * kick * (not lead))
+
+    # He spins on the ball of his lead foot, and falls over about it like a plank.
+    fallen = _ease(-times)[:, None]
+    whole = _about(_about(Z, np.array([[take.fallen_towards]]))[0] @ Y, 90 * fallen) @ _about(Z, spin)
+    positions = {
+        joint: np.einsum("fij,fj->fi", whole, track - pivot) + pivot for joint, track in positions.items()
+    }
+    turns = {joint: whole @ turn for joint, turn in turns.items()}
+    lift = np.maximum(0.02 - np.min([track[:, 2:] for track in positions.values()], axis=0), 0) * (fallen > 0)
+    positions = {joint: track + lift * Z for joint, track in positions.items()}
 
     if take.mirrored:
         flip = np.diag([1.0, -1.0, 1.0])
@@ -297,6 +355,16 @@ def _other_side(joint):
 
 def _about(axis, degrees):
     return Rotation.from_rotvec(degrees * axis, degrees=True).as_matrix()
+
+
+def _through(knots, values, at):
+    """A curve (frames, 1) that starts and ends at rest."""
+    return PchipInterpolator([-1, *knots, 2], [values[0], *values, values[-1]])(at)[:, None]
+
+
+def _blended(first, second, share):
+    between = Rotation.from_matrix(first.transpose(0, 2, 1) @ second).as_rotvec()
+    return first @ Rotation.from_rotvec(share * between).as_matrix()
 
 
 def _frame(bone, hinge):

@@ -9,8 +9,8 @@ from typing import Any
 import tyro
 
 from nakmuay import schema
+from nakmuay.destination import OutFile
 from nakmuay.errors import InputError
-from nakmuay.files import write_together
 from nakmuay.motion.feasibility import describe, way_out_peak_speed
 from nakmuay.motion.mocap.capture import Capture, Overrides, load_capture
 from nakmuay.motion.mocap.importing import Imported, import_technique, technique_toml
@@ -37,11 +37,11 @@ class Import:
     out: Path | None = None
     """The folder for NAME.toml, NAME.png and NAME.capture.json."""
     overwrite: bool = False
-    """Replace those files."""
+    """Replace those files even if you have edited them, or this command did not write them."""
     unit: str | None = None
     """m, cm, mm, inch, cmu, or the metres in one unit."""
     up: str | None = None
-    """x, y or z; or, written as --up=-y, its opposite."""
+    """x, y or z; or, written as --up=-y, its opposite. Giving it stops a tilted floor from being levelled."""
     floor: float | None = None
     """Its height along the up axis, in metres."""
     fps: float | None = None
@@ -66,41 +66,46 @@ def run(arguments: list[str]) -> None:
         description=f"{Import.__doc__} {_MIRROR_HELP}",
     )
     listing = command.start is None and command.end is None
-    paths = None if listing else _paths(command)
-    capture = load_capture(command.file, _overrides(command))
-    inferred = {name: getattr(capture, name) for name in ("fps", "metres_per_unit", "up", "floor_m", "roles")}
-    if paths is None:
-        facts, lines = _strikes(capture, command.file)
-        lines += ["Nothing was written: that needs --start and --end."] * bool(command.out)
-    else:
-        imported = import_technique(
-            capture, paths[0].stem, command.start, command.end, command.facing, mirror
-        )
-        facts, lines = _report(imported, command.facing, mirror)
-        original = Original.of(capture, imported)
-        picture = png_bytes(import_strip(original, imported))
-        contents = (technique_toml(imported.technique).encode(), picture, original.encoded())
-        write_together(dict(zip(paths, contents, strict=True)))
-        facts |= {"technique": str(paths[0]), "preview": str(paths[1])}
-        lines.append(f"Wrote {paths[0]} and {paths[1]}")
-    warnings = [*capture.warnings, *facts.get("warnings", ())]
-    if command.json:
-        print(json.dumps(facts | inferred | {"warnings": warnings}, indent=2))
-    else:
-        print("\n".join([*capture.describe(), *(f"Warning: {warning}" for warning in warnings), *lines]))
+    facts, lines = _list(command) if listing else _import(command, mirror)
+    print(json.dumps(facts, indent=2) if command.json else "\n".join(lines))
 
 
-def _paths(command: Import) -> tuple[Path, Path, Path]:
+_Report = tuple[dict[str, Any], list[str]]
+"""The same facts for --json and as lines of text."""
+
+
+def _import(command: Import, mirror: bool | None) -> _Report:
     if command.name is None or command.out is None:
         raise InputError("Give the technique a --name, and a folder as --out.")
     require_button_name(command.name)
-    technique = command.out / f"{command.name}.toml"
-    paths = (technique, technique.with_suffix(".png"), original_path(technique))
-    if not command.overwrite and (taken := [path for path in paths if path.exists()]):
-        raise InputError(
-            f"{taken[0]} exists. Replace it with --overwrite, or choose another --name or --out."
-        )
-    return paths
+    path = command.out / f"{command.name}.toml"
+    picture = path.with_suffix(".png")
+    out = OutFile(
+        path,
+        "technique import",
+        overwrite=command.overwrite,
+        inputs=[command.file],
+        beside=[picture, original_path(path)],
+    )
+    capture = load_capture(command.file, _overrides(command))
+    imported = import_technique(capture, command.name, command.start, command.end, command.facing, mirror)
+    inferred, description = _inferred(capture, imported.warnings)
+    facts, lines = _report(imported, command.facing, mirror)
+    original = Original.of(capture, imported)
+    out.write(
+        technique_toml(imported.technique).encode(),
+        png_bytes(import_strip(original, imported)),
+        original.encoded(),
+    )
+    written = {"technique": str(path), "preview": str(picture)}
+    return facts | written | inferred, [*description, *lines, f"Wrote {path} and {picture}"]
+
+
+def _inferred(capture: Capture, more_warnings: tuple[str, ...] = ()) -> _Report:
+    names = ("fps", "metres_per_unit", "up", "tilt_deg", "floor_m", "roles")
+    warnings = [*capture.warnings, *more_warnings]
+    facts = {name: getattr(capture, name) for name in names} | {"warnings": warnings}
+    return facts, [*capture.describe(), *(f"Warning: {warning}" for warning in warnings)]
 
 
 def _overrides(command: Import) -> Overrides:
@@ -110,25 +115,24 @@ def _overrides(command: Import) -> Overrides:
     return Overrides(command.unit, command.up, command.floor, command.fps, joints)
 
 
-def _strikes(capture: Capture, file: Path) -> tuple[dict[str, Any], list[str]]:
-    strikes = find_strikes(Smoothed(capture))
-    lines = [
+def _list(command: Import) -> _Report:
+    capture = load_capture(command.file, _overrides(command))
+    (inferred, lines), strikes = _inferred(capture), find_strikes(Smoothed(capture))
+    lines.append("Strikes, on the file's own skeleton:" if strikes else "No strikes found.")
+    lines += [
         f"  --start {found.start:.2f} --end {found.end:.2f}   {found.side} {found.part}, "
-        f"{found.peak_speed:.1f} m/s, {found.height:.2f} m high"
+        f"{found.peak_speed:.1f} m/s, {found.height:.2f} m high, out at {found.furthest:.2f} s"
         for found in strikes
     ]
-    command = f"nakmuay technique import {shlex.quote(str(file))} --start S --end S --name NAME --out DIR"
-    heading = "Strikes, on the file's own skeleton:" if strikes else "No strikes found."
-    return {"strikes": [schema.plain(found) for found in strikes]}, [
-        heading,
-        *lines,
-        *[f"Import one: {command}"] * bool(strikes),
-    ]
+    if strikes:
+        file = shlex.quote(str(command.file))
+        lines.append(f"Import one: nakmuay technique import {file} --start S --end S --name NAME --out DIR")
+    if command.out:
+        lines.append("Nothing was written: that needs --start and --end.")
+    return {"strikes": [schema.plain(found) for found in strikes]} | inferred, lines
 
 
-def _report(
-    imported: Imported, facing: float | None, mirror: bool | None
-) -> tuple[dict[str, Any], list[str]]:
+def _report(imported: Imported, facing: float | None, mirror: bool | None) -> _Report:
     technique, framing, strike = imported.technique, imported.framing, imported.technique.strike
     assert strike is not None
     found = imported.found
@@ -143,12 +147,13 @@ def _report(
         "prop": strike.prop,
         "hit_speed": strike.speed,
         "travel": technique.travel,
+        "turns": technique.turns,
         "facing": round(framing.facing_deg, 1),
         "mirrored": framing.mirrored,
         "feasibility": describe(imported.solution),
-        "warnings": imported.warnings,
     }
     lead = "left" if framing.left_leads_m > 0 else "right"
+    way = "left" if technique.turns > 0 else "right"
     leading = f"the {lead} foot leads by {abs(framing.left_leads_m):.2f} m"
     return facts, [
         f"Facing: {framing.facing_deg:.0f} degrees ({'inferred' if facing is None else 'given'}; --facing)",
@@ -158,5 +163,6 @@ def _report(
         f"Strike: {strike.striker}, {facts['peak_speed']:.1f} m/s at its peak, at a target "
         f"{strike.heights[1]:.2f} m high, "
         f"{strike.time:.2f} s into {technique.seconds:.2f} s, on the {strike.prop}",
+        *[f"Turn: {360 * abs(technique.turns)} degrees to his {way}"] * bool(technique.turns),
         *facts["feasibility"],
     ]

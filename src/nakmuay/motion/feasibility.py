@@ -15,12 +15,36 @@ from nakmuay.geometry import length
 from nakmuay.motion.balance import outside_support
 from nakmuay.motion.dynamics import inverse_dynamics
 from nakmuay.motion.form import measure_form
-from nakmuay.motion.ik import kinematic_model
+from nakmuay.motion.ik import guard_pose, kinematic_model
 from nakmuay.motion.solve import Solution, position_at, site_path
 from nakmuay.motion.technique import HEIGHT_NAMES, Strike
 
 _OVERLAP_M = 0.012
 _NEAR_LIMIT_RAD = np.radians(2.5)
+# Inverse dynamics overstates brief peaks, and a policy rounds them off, so strikes that ask for twice a
+# joint's torque for a moment are learnt.
+_MOST_STRENGTHS = 3
+_FALLEN_PELVIS_M = 0.55
+_OFF_GUARD_M = 0.1
+
+
+def impossibility(solution: Solution) -> str | None:
+    """Why no training could make him do it, if that is so."""
+    poses, technique = solution.middle, solution.technique
+    if poses[:, 2].min() < _FALLEN_PELVIS_M:
+        return f"he does not stay upright, for his pelvis sinks to {poses[:, 2].min():.2f} m, which is a fall"
+    effort = np.abs((motion := inverse_dynamics(poses, TICK_SECONDS)).torque_nm) / MAX_TORQUE_NM
+    at_guard = inverse_dynamics(guard_pose()[None], TICK_SECONDS).body_positions[0, 1:]
+    off_m = length(motion.body_positions[-1, 1:] - [*technique.travel, 0] - at_guard).max()
+    if off_m > _OFF_GUARD_M:
+        return f"he does not end upright in the guard, but {off_m:.2f} m out of it"
+    frame, hinge = np.unravel_index(effort.argmax(), effort.shape)
+    if effort.max() > _MOST_STRENGTHS:
+        return (
+            f"it asks for {effort.max():.1f} times the strength of his {HINGE_NAMES[hinge]}, "
+            f"{frame * TICK_SECONDS:.2f} s into the technique, and the limit is {_MOST_STRENGTHS} times"
+        )
+    return None
 
 
 def describe(solution: Solution) -> list[str]:

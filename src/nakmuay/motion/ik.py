@@ -9,7 +9,7 @@ import numpy as np
 from nakmuay.arrays import Floats
 from nakmuay.body.scene import Scene
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, HINGE_SPEEDS, SIDES
-from nakmuay.motion.tracks import Tracks
+from nakmuay.motion.tracks import Tracks, guard
 
 _HINGE = {name: index for index, name in enumerate(HINGE_NAMES)}
 SIDED_HINGES = {
@@ -211,3 +211,9 @@ class PoseSolver:
         pose[3:7] /= np.linalg.norm(pose[3:7])
         pose[HINGE_ANGLES] = np.clip(pose[HINGE_ANGLES], low + LIMIT_MARGIN_RAD, high - LIMIT_MARGIN_RAD)
         return pose
+
+
+@functools.cache
+def guard_pose() -> Floats:
+    """The pose (nq,) in which every technique starts and ends."""
+    return PoseSolver().follow({name: value[None] for name, value in guard().items()})[0]

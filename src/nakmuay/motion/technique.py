@@ -25,6 +25,9 @@ CHANNELS = {"com": 2, "height": 1, "pelvis": 3, "spine": 3, "neck": 2, "gaze": 1
 }
 _UNITS: dict[str, tuple[str, int, int]] = dict.fromkeys(("com", "height", "foot", "fist"), ("metres", -5, 5))
 _UNITS |= dict.fromkeys(("free", "reach"), ("shares of the whole", 0, 1))
+TURNING_CHANNELS = ("pelvis", "gaze", "foot_yaw")
+"""Their first number is a yaw, which goes on rising as he turns round."""
+_UNITS |= dict.fromkeys(TURNING_CHANNELS, ("degrees", -1080, 1080))
 _DEGREES = ("degrees", -360, 360)
 
 
@@ -107,12 +110,15 @@ class Technique:
     format: int = FORMAT
     travel: tuple[float, float] = (0.0, 0.0)
     """Forward and left, from the guard that he starts in to the one that he ends in."""
+    turns: int = 0
+    """How many times he turns right round to his left; negative is to his right."""
 
     def __post_init__(self) -> None:
         _require_name(self.name)
         object.__setattr__(self, "family", self.family.strip().lower())
         for metres in self.travel:
             require_number("travel, in metres,", metres, -4, 4)
+        require_number("turns", self.turns, -2, 2)
         require_number("seconds", self.seconds, 0.2, 10)
         if self.strike:
             require_number("strike.time", self.strike.time, 0.06, self.seconds - 0.1)

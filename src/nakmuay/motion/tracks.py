@@ -6,7 +6,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from nakmuay.arrays import Floats
-from nakmuay.motion.technique import CHANNELS, Technique, load_technique
+from nakmuay.motion.technique import CHANNELS, TURNING_CHANNELS, Technique, load_technique
 
 Tracks = dict[str, Floats]
 """Channel name -> (frames, the channel's size)."""
@@ -19,18 +19,20 @@ def guard() -> dict[str, Floats]:
     return {name: np.resize(np.array(first.get(name, 0), float), size) for name, size in CHANNELS.items()}
 
 
-def guard_after(travel: Floats) -> dict[str, Floats]:
-    """The guard, moved over the floor by `travel` (2,)."""
-    shift = np.append(travel, 0)
-    return {
-        name: value + shift[: len(value)] if name.endswith(("com", "foot", "fist")) else value
-        for name, value in guard().items()
-    }
+def guard_after(travel: Floats, turns: int) -> dict[str, Floats]:
+    """The guard, moved over the floor by `travel` (2,) and turned right round `turns` times to the left."""
+    ended = {name: value.copy() for name, value in guard().items()}
+    for name, value in ended.items():
+        if name.endswith(("com", "foot", "fist")):
+            value[:2] += travel
+        elif name.endswith(TURNING_CHANNELS):
+            value[0] += 360 * turns
+    return ended
 
 
 def keyframed_tracks(technique: Technique, times: Floats) -> Tracks:
     """Ease each channel through the keys that name it, without overshoot."""
-    tracks, ended = {}, guard_after(np.array(technique.travel))
+    tracks, ended = {}, guard_after(np.array(technique.travel), technique.turns)
     for name, resting in guard().items():
         named = {
             float(key["time"]): resting if key[name] == "stance" else np.atleast_1d(key[name])

@@ -1,15 +1,17 @@
 """Reads a BVH file into a skeleton and a table of channel values, in the file's own units and axes."""
 
 import re
+from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 
 from nakmuay.arrays import Floats, Ints
 from nakmuay.errors import InputError
+from nakmuay.files import decode
+from nakmuay.motion.mocap.formats import refuse_other_formats
 
 MAX_BYTES = 500_000_000
 MAX_JOINTS = 1000
@@ -17,13 +19,18 @@ MAX_JOINT_FRAMES = 50_000_000
 """Frames times joints. A joint without channels takes memory in every frame but no room in the file, so
 size alone does not bound it. 500 MB of ordinary capture holds about half of this."""
 
+# Joints are often named in Japanese or Chinese, and half of such a letter can look like a brace.
+_OTHER_ENCODINGS = ("cp932", "gb18030", "utf_16_le", "utf_16_be")
 _MAX_LINE_CHARACTERS = 1_000_000
 _MAX_NAME_CHARACTERS = 500
 _BLOCK_CHARACTERS = 250_000
 _LARGEST_VALUE = 1e12
 _CHANNELS = [axis + kind for kind in ("position", "rotation", "scale") for axis in "xyz"]
+_LINE = re.compile(r"(?!\Z)[^\r\n]*\r?\n?")
 _WORD = re.compile(r"[{}]|[^\s{}]+")
 _GLUED_MINUS = re.compile(r"(?<=[\d.])-")
+# How C libraries print NaN and infinity.
+_NOT_A_NUMBER = re.compile(r"[+-]?(nan(\(\w*\))?|inf(inity)?|1\.#[a-z]+\d*)", re.IGNORECASE)
 _FRAME_COUNT = re.compile(r"frames\s*:?\s*(\d{1,18})", re.IGNORECASE)
 _FRAME_TIME = re.compile(r"frame\s*time\s*:?\s*(\S+)", re.IGNORECASE)
 
@@ -46,7 +53,11 @@ class Bvh:
 
     joints: list[Joint]
     values: Floats
-    """(frames, channels). Rotations are in degrees."""
+    """(frames, channels). Rotations are in degrees. A NaN in the file is bridged from its neighbours."""
+    missing: dict[int, Ints]
+    """For each column in which the file has NaN or infinity, those frames."""
+    line_numbers: Ints
+    """(frames,)"""
     frame_seconds: float
     """As the file gives it, which may be zero or wrong."""
     warnings: list[str]
@@ -62,18 +73,20 @@ def read_bvh(path: Path) -> Bvh:
         size = path.stat().st_size
         if size > MAX_BYTES:
             raise InputError(f"the file is {size / 1e6:,.1f} MB, and the limit is {MAX_BYTES / 1e6:g} MB.")
-        # Only names can hold bytes beyond ASCII, and a name in an old code page should not cost the take.
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return parse_bvh(file)
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:  # A pipe has no size to check beforehand.
+            raise InputError(f"the file is over the limit of {MAX_BYTES / 1e6:g} MB.")
+        refuse_other_formats(path.suffix, content)
+        return parse_bvh(decode(content, "the file", _OTHER_ENCODINGS))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def parse_bvh(file: TextIO) -> Bvh:
-    """Read BVH text from an open file."""
-    text = _Text(file)
+def parse_bvh(content: str) -> Bvh:
+    text = _Text(content)
     joints = _hierarchy(text)
     channels = sum(len(joint.columns) for joint in joints)
     if not channels:
@@ -82,7 +95,7 @@ def parse_bvh(file: TextIO) -> Bvh:
     _require_room(text, declared, len(joints))
     frame_time = text.header(_FRAME_TIME, "Frame Time: 0.008333")
     frame_seconds = _number(frame_time.replace(",", "."), text.line_number)
-    values = _motion(text, channels, len(joints))
+    values, line_numbers = _motion(text, channels, len(joints))
     warnings = []
     # Exporters are often out by one. A larger shortfall means that the end of the take is lost.
     if len(values) < max(declared - 1, 1):
@@ -91,29 +104,27 @@ def parse_bvh(file: TextIO) -> Bvh:
         raise text.error(f"the file {cause}.{advice}")
     if len(values) != declared:
         warnings.append(f"The file declares {declared} frames but holds {len(values)}; all were read.")
+    missing = _bridge(values)
     scales = [column for joint in joints for channel, column in joint.columns if channel.endswith("scale")]
     if any(np.abs(values[:, column] - 1).max() > 0.01 for column in scales):
         warnings.append("The file's scale channels are not all 1, and were ignored.")
-    return Bvh(joints, values, frame_seconds, warnings)
+    return Bvh(joints, values, missing, line_numbers, frame_seconds, warnings)
 
 
 class _Text:
     """The file as words or as lines, with the number of the line last read."""
 
-    def __init__(self, file: TextIO) -> None:
+    def __init__(self, content: str) -> None:
         self.line_number = 0
-        self.lines = self._lines(file)
+        self.lines = self._lines(content)
         self._words_left: list[str] = []
 
-    def _lines(self, file: TextIO) -> Iterator[str]:
-        characters = 0
-        while line := file.readline(_MAX_LINE_CHARACTERS + 1):
+    def _lines(self, content: str) -> Iterator[str]:
+        for match in _LINE.finditer(content):
             self.line_number += 1
-            characters += len(line)
+            line = match[0]
             if len(line) > _MAX_LINE_CHARACTERS:
                 raise self.error(f"the line is over {_MAX_LINE_CHARACTERS:,} characters long.")
-            if characters > MAX_BYTES:  # A pipe has no size to check beforehand.
-                raise self.error(f"the file is over the limit of {MAX_BYTES / 1e6:g} MB.")
             # Old Windows tools end a file with Ctrl-Z.
             line = line.strip().removesuffix("\x1a")
             if line and not line.startswith(("#", "//")):
@@ -168,7 +179,7 @@ def _hierarchy(text: _Text) -> list[Joint]:
     """Everything up to and including the word MOTION."""
     first = text.word("HIERARCHY")
     if first.upper() != "HIERARCHY":
-        raise text.error(f"a BVH file is UTF-8 text that starts with HIERARCHY, not {_quoted(first)}.")
+        raise text.error(f"a BVH file is text that starts with HIERARCHY, not {_quoted(first)}.")
     drafts: list[_Draft] = []
     # A stack of our own, because a chain of 1,000 joints would pass Python's recursion limit.
     unclosed: list[int] = []
@@ -251,10 +262,10 @@ def _require_room(text: _Text, frames: int, joints: int) -> None:
         )
 
 
-def _motion(text: _Text, channels: int, joints: int) -> Floats:
-    """All remaining lines, as (frames, channels)."""
+def _motion(text: _Text, channels: int, joints: int) -> tuple[Floats, Ints]:
+    """All remaining lines, as (frames, channels), and their numbers."""
     # A bytearray grows in place; joining a list of blocks would need the memory twice.
-    table = bytearray()
+    table, line_numbers = bytearray(), array("q")
     block: dict[int, str] = {}
     characters = 0
     for frames, line in enumerate(text.lines, 1):
@@ -264,17 +275,28 @@ def _motion(text: _Text, channels: int, joints: int) -> Floats:
             table += _rows(block, channels, last_line_number=None).tobytes()
             block, characters = {}, 0
         block[text.line_number] = line
+        line_numbers.append(text.line_number)
         characters += len(line)
     if block:
         table += _rows(block, channels, last_line_number=max(block)).tobytes()
-    return np.frombuffer(table, float).reshape(-1, channels)
+    return np.frombuffer(table, float).reshape(-1, channels), np.array(line_numbers)
+
+
+def _bridge(values: Floats) -> dict[int, Ints]:
+    """Fill in each NaN, and return the frames that had one, by column."""
+    missing = {}
+    for column in np.flatnonzero(np.isnan(values).any(axis=0)).tolist():
+        track = values[:, column]
+        missing[column], known = np.flatnonzero(np.isnan(track)), np.flatnonzero(~np.isnan(track))
+        track[missing[column]] = np.interp(missing[column], known, track[known]) if known.size else 0
+    return missing
 
 
 def _rows(lines: dict[int, str], channels: int, last_line_number: int | None) -> Floats:
     """Lines, by their numbers, as (lines, channels). NumPy reads clean ones several times faster."""
     try:
         rows = np.loadtxt(list(lines.values()), comments=None, ndmin=2)
-        if rows.shape == (len(lines), channels) and (np.abs(rows) <= _LARGEST_VALUE).all():
+        if rows.shape == (len(lines), channels) and not (np.abs(rows) > _LARGEST_VALUE).any():
             return rows
     except ValueError:
         pass
@@ -287,7 +309,9 @@ def _rows(lines: dict[int, str], channels: int, last_line_number: int | None) ->
                 f"line {line_number}: {'the file is cut off: ' if cut else ''}"
                 f"the row has {len(words)} values, but the skeleton has {channels} channels."
             )
-        rows.append([_number(word, line_number) for word in words])
+        rows.append(
+            [np.nan if _NOT_A_NUMBER.fullmatch(word) else _number(word, line_number) for word in words]
+        )
     return np.array(rows)
 
 

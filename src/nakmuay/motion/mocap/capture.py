@@ -7,21 +7,14 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Ints
 from nakmuay.errors import InputError, require_choice, require_number
-from nakmuay.geometry import length
-from nakmuay.motion.mocap import placing
+from nakmuay.motion.mocap import estimates, placing, upright
 from nakmuay.motion.mocap.bvh import Bvh, read_bvh
 from nakmuay.motion.mocap.kinematics import joint_orientations, joint_positions
-from nakmuay.motion.mocap.roles import (
-    ABOVE_SHOULDERS_LEGS,
-    ANKLE_TO_BALL_LEGS,
-    ROLES,
-    SIDES,
-    Roles,
-    find_roles,
-)
+from nakmuay.motion.mocap.roles import ROLES, SIDES, Roles, find_roles
 
 _FPS_RANGE = (1.0, 10_000.0)
-_STEEPEST_LEAN_DEGREES = 35.0
+# A smaller tilt cannot be told from the way that he stands.
+_LEAST_TILT_DEG = 7.0
 
 
 @dataclass(frozen=True)
@@ -31,7 +24,7 @@ class Overrides:
     unit: str | float | None = None
     """m, cm, mm, inch, cmu, or the metres in one unit."""
     up: str | None = None
-    """x, y, z, -x, -y or -z."""
+    """x, y, z, -x, -y or -z. It is taken exactly, so a tilted floor is not levelled."""
     floor: float | None = None
     """The floor's height along the up axis, in metres."""
     fps: float | None = None
@@ -55,10 +48,14 @@ class Capture:
     metres_per_unit: float
     unit: str
     up: str
+    tilt_deg: float
+    """By how much the floor was levelled."""
     floor_m: float
     """The floor's height in the file."""
     roles: dict[str, str]
     """Role to joint name. A role is absent if the skeleton lacks the joint and its landmark is estimated."""
+    gaps: dict[float, int]
+    """The times at which the file has NaN for a joint that moves a landmark, each with its line."""
     warnings: list[str]
     leg_m: float
     """Thigh plus shin."""
@@ -116,13 +113,9 @@ def capture_from(bvh: Bvh, overrides: Overrides) -> Capture:
     joints = joint_positions(bvh)
     first = placing.calibration_frames(_tracks(joints, roles), roles.leg_length, fps)
     joints = joints[first:]
-    up, lean_degrees = placing.up_axis(_tracks(joints, roles))
-    if overrides.up not in (None, up):
-        warnings.append(f"The body stands along {up}, not {overrides.up}; check --up.")
-    elif overrides.up is None and lean_degrees > _STEEPEST_LEAN_DEGREES:
-        warnings.append(f"The body leans {lean_degrees:.0f} degrees from the nearest axis; check --up.")
-    up = overrides.up or up
-    to_world = np.diag([1.0, -1.0 if roles.reflected else 1.0, 1.0]) @ placing.UP_AXES[up]
+    up, tilt_deg, to_world, doubts = _orientation(_tracks(joints, roles), roles.leg_length, overrides.up)
+    to_world = np.diag([1.0, -1.0 if roles.reflected else 1.0, 1.0]) @ to_world
+    gaps, gap_warnings = _gaps(bvh, roles, fps)
     for block in np.array_split(joints, joints.size // 1_000_000 + 1):  # In place: it can be a gigabyte.
         block[...] = block @ (metres_per_unit * to_world.T)
 
@@ -131,11 +124,12 @@ def capture_from(bvh: Bvh, overrides: Overrides) -> Capture:
         ball = roles.joints.get(f"{side}_ball")
         if ball is None:
             foot = to_world @ joint_orientations(bvh, roles.joints[f"{side}_ankle"], slice(first, None))
-            landmarks[f"{side}_ball"] = _ball_from_stance(landmarks, side, foot, leg_m)
+            landmarks[f"{side}_ball"] = estimates.ball_from_stance(landmarks, side, foot, leg_m)
         elif bvh.joints[ball].is_end_site and f"{side}_ball" not in overrides.joints:
-            landmarks[f"{side}_ball"] = _ball_short_of_tip(landmarks, side, leg_m)
+            landmarks[f"{side}_ball"] = estimates.ball_short_of_tip(landmarks, side, leg_m)
     landmarks = {
-        role: landmarks[role] if role in landmarks else _on_spine(landmarks, role, leg_m) for role in ROLES
+        role: landmarks[role] if role in landmarks else estimates.on_spine(landmarks, role, leg_m)
+        for role in ROLES
     }
 
     floor_m = placing.floor_height(landmarks, leg_m, fps) if overrides.floor is None else overrides.floor
@@ -146,13 +140,16 @@ def capture_from(bvh: Bvh, overrides: Overrides) -> Capture:
         times=np.arange(first, len(bvh.values)) / fps,
         landmarks=landmarks,
         joints=joints,
-        parents=_body_parents(bvh, roles),
+        # The links from a dummy root to the body are not bones.
+        parents=np.where(_landmarks_below(bvh, roles) == len(roles.joints), -1, bvh.parents),
         metres_per_unit=metres_per_unit,
         unit=unit,
         up=up,
+        tilt_deg=tilt_deg,
         floor_m=float(floor_m),
         roles={role: bvh.joints[joint].name for role, joint in roles.joints.items()},
-        warnings=warnings,
+        gaps=gaps,
+        warnings=warnings + doubts + gap_warnings,
         leg_m=leg_m,
         sides_from=roles.sides_from,
         overrides=overrides,
@@ -163,7 +160,7 @@ def _check(overrides: Overrides) -> None:
     """Refuse a bad flag before a large file is read."""
     _unit(overrides.unit, leg_length=1.0)
     if overrides.up is not None:
-        require_choice("up axis", overrides.up, sorted(placing.UP_AXES, key=lambda name: (len(name), name)))
+        require_choice("up axis", overrides.up, sorted(upright.UP_AXES, key=lambda name: (len(name), name)))
     if overrides.floor is not None:
         require_number("--floor", overrides.floor, -1e6, 1e6)
     if overrides.fps is not None:
@@ -201,46 +198,67 @@ def _unit(given: str | float | None, leg_length: float) -> tuple[str, float]:
     return f"{metres:g} m", require_number("--unit", metres, 1e-9, 1e9)
 
 
+def _orientation(
+    landmarks: placing.Landmarks, leg_length: float, given: str | None
+) -> tuple[str, float, Floats, list[str]]:
+    """The up axis, the tilt that was levelled, the rotation from the file's axes to ours, and warnings."""
+    up, *rivals = upright.up_axes(landmarks, leg_length)
+    if given and given not in (up, *rivals):
+        return (
+            given,
+            0,
+            np.array(upright.UP_AXES[given]),
+            [f"The body stands along {up}, not {given}; check --up."],
+        )
+    warnings = [f"Up may be {rivals[0]} and not {up}; check --up."] if rivals and not given else []
+    up = given or up
+    levelling, axes = upright.levelling(landmarks, leg_length, up), np.array(upright.UP_AXES[up])
+    if (tilt_deg := float(np.degrees(levelling.magnitude()))) < _LEAST_TILT_DEG:
+        return up, 0, axes, warnings
+    tilted = f"The floor is tilted by {tilt_deg:.0f} degrees"
+    if given:
+        return up, 0, axes, [f"{tilted}; leave out --up to have it levelled."]
+    return (
+        up,
+        tilt_deg,
+        levelling.as_matrix() @ axes,
+        [*warnings, f"{tilted}, and was levelled; --up {up} leaves it as it is."],
+    )
+
+
+def _gaps(bvh: Bvh, roles: Roles, fps: float) -> tuple[dict[float, int], list[str]]:
+    """`Capture.gaps`, and a warning for those and another for any NaN that does no harm."""
+    below, ankles = _landmarks_below(bvh, roles), [roles.joints[f"{side}_ankle"] for side in SIDES]
+    frames: dict[bool, list[Ints]] = {}
+    for index, joint in enumerate(bvh.joints):
+        # A joint's turn moves only what it carries, but an ankle's may be all that tells where the foot is.
+        carries = below[index] > (index in roles.joints.values()) or index in ankles
+        for channel, column in joint.columns:
+            if column in bvh.missing:
+                matters = bool(carries or (below[index] and channel.endswith("position")))
+                frames.setdefault(matters, []).append(bvh.missing[column])
+    gaps, warnings = {}, []
+    for matters, parts in frames.items():
+        where = np.unique(np.concatenate(parts))
+        lines, times = bvh.line_numbers[where], where / fps
+        place = f"line {lines[0]} ({times[0]:.2f} s)"
+        if len(where) > 1:
+            place = f"{len(where)} lines from {place} to line {lines[-1]} ({times[-1]:.2f} s)"
+        outcome = "a window must keep clear of it" if matters else "its joints are not used"
+        warnings.append(f"The file has NaN or infinity in {place}; {outcome}.")
+        if matters:
+            gaps = dict(zip(times.tolist(), lines.tolist(), strict=True))
+    return gaps, warnings
+
+
 def _tracks(joints: Floats, roles: Roles) -> placing.Landmarks:
     return {role: joints[:, joint] for role, joint in roles.joints.items()}
 
 
-def _body_parents(bvh: Bvh, roles: Roles) -> Ints:
-    """The parents, less the links from a dummy root to the body, which are not bones."""
-    parents = bvh.parents
-    landmarks_below = np.bincount(list(roles.joints.values()), minlength=len(parents))
-    for joint in reversed(range(len(parents))):
-        if parents[joint] >= 0:
-            landmarks_below[parents[joint]] += landmarks_below[joint]
-    return np.where(landmarks_below == len(roles.joints), -1, parents)
-
-
-def _ball_short_of_tip(landmarks: placing.Landmarks, side: str, leg_m: float) -> Floats:
-    """A toeless foot's End Site is at the ball in some rigs, and at the tips of the toes in others."""
-    ankle = landmarks[f"{side}_ankle"]
-    foot = landmarks[f"{side}_ball"] - ankle
-    foot_m = float(np.median(length(foot)))
-    return ankle + foot * min(1, ANKLE_TO_BALL_LEGS * leg_m / max(foot_m, 1e-30))
-
-
-def _ball_from_stance(landmarks: placing.Landmarks, side: str, foot_to_world: Floats, leg_m: float) -> Floats:
-    """For a foot with no length: while it is down, it is taken to lie flat and point where the knee does."""
-    hip, knee, ankle = (landmarks[f"{side}_{part}"] for part in ("hip", "knee", "ankle"))
-    # The hips decide only where the knee is too straight to.
-    to_left = np.cross(knee - hip, ankle - knee) / leg_m + 0.1 * (
-        landmarks["left_hip"] - landmarks["right_hip"]
-    )
-    forward = np.cross(to_left, (0, 0, 1))
-    drop = placing.ABOVE_SOLE_LEGS["ankle"] - placing.ABOVE_SOLE_LEGS["ball"]
-    ahead = np.sqrt(ANKLE_TO_BALL_LEGS**2 - drop**2)
-    flat = leg_m * (ahead * forward / (length(forward)[:, None] + 1e-30) - (0, 0, drop))
-    down = ankle[:, 2] <= np.quantile(ankle[:, 2], 0.3) + 0.01 * leg_m
-    in_foot = np.einsum("fij,fi->fj", foot_to_world[down], flat[down]).mean(axis=0)
-    return ankle + foot_to_world @ in_foot
-
-
-def _on_spine(landmarks: placing.Landmarks, role: str, leg_m: float) -> Floats:
-    """A neck or a head for a skeleton that has none."""
-    shoulders = (landmarks["left_shoulder"] + landmarks["right_shoulder"]) / 2
-    spine = shoulders - (landmarks["left_hip"] + landmarks["right_hip"]) / 2
-    return shoulders + ABOVE_SHOULDERS_LEGS[role] * leg_m * spine / (length(spine)[:, None] + 1e-30)
+def _landmarks_below(bvh: Bvh, roles: Roles) -> Ints:
+    """For each joint, how many landmarks are at it or descend from it."""
+    counts = np.bincount(list(roles.joints.values()), minlength=len(bvh.joints))
+    for index, joint in reversed(list(enumerate(bvh.joints))):
+        if joint.parent >= 0:
+            counts[joint.parent] += counts[index]
+    return counts

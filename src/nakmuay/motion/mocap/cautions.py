@@ -10,7 +10,7 @@ from nakmuay.motion.mocap.targeting import HIT_SPEED_M_S
 from nakmuay.motion.solve import Solution
 from nakmuay.motion.tracks import keyframed_tracks
 
-_SPIN_DEG, _WIDEST_BEARING_DEG = 150, 60
+_SPIN_DEG, _WIDEST_BEARING_DEG = 120, 60
 _SPARE_SPEED_M_S = 0.6
 _OFF_FLOOR_M = 0.15
 _CUT_SECONDS = 0.05
@@ -26,11 +26,11 @@ def cautions(solution: Solution, framing: Framing, whole: Found, soles_at_m: flo
         yield f"The soles rest at {soles_at_m:+.2f} m from the floor; check --floor."
     if abs(framing.strike_bearing_deg) > _WIDEST_BEARING_DEG:
         yield "The strike does not go in front of him; check --facing."
-    elif (
-        abs(keyframed_tracks(technique, np.array([framing.technique_time(framing.end)]))["pelvis"][0, 0])
-        > _SPIN_DEG
-    ):
-        yield "The capture ends facing another way, so he turns back to where he began."
+    else:
+        yaw = keyframed_tracks(technique, np.array([framing.technique_time(framing.end)]))["pelvis"][0, 0]
+        if abs(yaw - 360 * technique.turns) > _SPIN_DEG:
+            way = "on round" if technique.turns else "back"
+            yield f"The capture ends facing another way, so he turns {way} to where he began."
     if not solution.balanced:
         yield "It could not be balanced, as happens with a jump, so he is unlikely to learn it."
     if strike.speed < HIT_SPEED_M_S:

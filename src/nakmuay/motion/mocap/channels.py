@@ -22,28 +22,37 @@ _HIGHEST_STANDING_M = 0.95
 _FOOT_YAW_SLACK_DEG = 25
 _HEEL_NOISE_DEG, _HIGHEST_HEEL_DEG, _PIVOTING_HEEL_DEG = 6, 40, 14
 _PUNCH_PRONATION_DEG = 50
+_SPOTTING_DEG = 70
 
 
-def channels_of(poses: Floats, framing: Framing, striker: str) -> tuple[Tracks, Floats]:
-    """The tracks that follow `poses` between the two blends, and the ground (2,) that they cover."""
+def channels_of(poses: Floats, framing: Framing, striker: str) -> tuple[Tracks, Floats, int]:
+    """The tracks that follow `poses` between the two blends, the ground (2,) covered, and the whole turns.
+
+    A turn that the capture leaves unfinished is completed if it is past half-way, and otherwise taken back.
+    """
     com, feet_deg = _measured(poses)
     footing = plan_footing(
         {side: site_path(poses, f"{side}_sole") for side in SIDES}, com, framing.closing_step
     )
     degrees = dict(zip(HINGE_NAMES, np.degrees(poses[:, HINGE_ANGLES]).T, strict=True))
-    spine = [sum(degrees[f"{name}_{axis}"] for name in VERTEBRAE) for axis in ("twist", "lean", "side")]
+    spine = np.sum(
+        [[degrees[f"{name}_{axis}"] for axis in ("twist", "lean", "side")] for name in VERTEBRAE], axis=0
+    ).T
+    pelvis = _yaw_pitch_roll_deg(poses[:, 3:7])
+    turns = round((pelvis[-1, 0] - guard()["pelvis"][0]) / 360)
     tracks = {
         "com": com[:, :2] + footing.body_shift,
         "height": _height(poses[:, 2], footing),
-        "pelvis": _yaw_pitch_roll_deg(poses[:, 3:7]),
-        "spine": np.column_stack(spine),
+        "pelvis": pelvis,
+        "spine": spine,
+        "gaze": _gaze(pelvis[:, :1] + spine[:, :1]),
     }
     for side in SIDES:
         for channel in ("hip", "knee", "ankle", "girdle", "shoulder", "elbow"):
             tracks[f"{side}_{channel}"] = np.column_stack(
                 [degrees[f"{side}_{hinge}"] for hinge in SIDED_HINGES[channel]]
             )
-        tracks |= _foot_turn(side, feet_deg[side], footing)
+        tracks |= _foot_turn(side, feet_deg[side], pelvis[:, 0], footing)
         if striker == f"{side}_fist":
             # Positions do not show the forearm's twist, so the fist turns over as the arm straightens.
             straight = 1 - tracks[f"{side}_elbow"] / guard()[f"{side}_elbow"]
@@ -51,7 +60,7 @@ def channels_of(poses: Floats, framing: Framing, striker: str) -> tuple[Tracks, 
                 straight
             )
 
-    share, ended = framing.capture_share[:, None], guard_after(footing.travel)
+    share, ended = framing.capture_share[:, None], guard_after(footing.travel, turns)
     late = (np.arange(len(poses)) > share.argmax())[:, None]
     tracks = {
         name: share * track + (1 - share) * np.where(late, ended[name], guard()[name])
@@ -59,7 +68,7 @@ def channels_of(poses: Floats, framing: Framing, striker: str) -> tuple[Tracks, 
     }
     for side in SIDES:
         tracks[f"{side}_foot"], tracks[f"{side}_free"] = footing.soles[side], _freedom(side, footing)
-    return tracks, footing.travel
+    return tracks, footing.travel, turns
 
 
 def _measured(poses: Floats) -> tuple[Floats, dict[str, Floats]]:
@@ -78,7 +87,13 @@ def _measured(poses: Floats) -> tuple[Floats, dict[str, Floats]]:
 
 def _yaw_pitch_roll_deg(quats: Floats) -> Floats:
     angles = Rotation.from_quat(np.roll(quats, -1, axis=1)).as_euler("ZYX")
-    return np.clip(np.degrees(np.unwrap(angles, axis=0)), -360, 360)
+    return np.degrees(np.unwrap(angles, axis=0))
+
+
+def _gaze(chest_yaw_deg: Floats) -> Floats:
+    """He looks at the target for as long as he can, then his head comes round ahead of his chest."""
+    whole, part = np.divmod(chest_yaw_deg, 360)
+    return 360 * (whole + smoothstep((part - _SPOTTING_DEG) / (360 - 2 * _SPOTTING_DEG)))
 
 
 def _height(pelvis_z: Floats, footing: Footing) -> Floats:
@@ -87,23 +102,22 @@ def _height(pelvis_z: Floats, footing: Footing) -> Floats:
     return gaussian_filter1d(height, 1.5, mode="nearest")[:, None]
 
 
-def _foot_turn(side: str, captured_deg: Floats, footing: Footing) -> Tracks:
-    """The foot's yaw and heel. In the air they only pass from how it left to how it lands."""
+def _foot_turn(side: str, captured_deg: Floats, pelvis_yaw: Floats, footing: Footing) -> Tracks:
+    """The foot's yaw and heel. In the air it turns with the pelvis, from how it left to how it lands."""
     frames = np.arange(len(captured_deg))
     down = np.setdiff1d(frames, [frame for swing in footing.swings[side] for frame in swing[1:-1]])
-    yaw, pitch = np.unwrap(captured_deg[down, 0], period=360), captured_deg[down, 1]
-    stance_yaw = guard()[f"{side}_foot_yaw"][0]
-    yaw -= 360 * np.round((yaw[0] - stance_yaw) / 360)
+    from_pelvis, pitch = (captured_deg[down, 0] - pelvis_yaw[down] + 180) % 360 - 180, captured_deg[down, 1]
+    yaw, stance_yaw = pelvis_yaw + np.interp(frames, down, from_pelvis), guard()[f"{side}_foot_yaw"][0]
     # He keeps our stance's angle where that is near the capture's, and so pivots only as the capture does.
     yaw += np.clip(stance_yaw - yaw[0], -_FOOT_YAW_SLACK_DEG, _FOOT_YAW_SLACK_DEG)
     flat = np.clip(np.percentile(pitch, 20), -20, 20)
     heel = np.clip(pitch - flat - _HEEL_NOISE_DEG, 0, _HIGHEST_HEEL_DEG)
     yaw, heel = (
-        gaussian_filter1d(np.interp(frames, down, track), 2, mode="nearest") for track in (yaw, heel)
+        gaussian_filter1d(track, 2, mode="nearest") for track in (yaw, np.interp(frames, down, heel))
     )
     pivoting = gaussian_filter1d(smoothstep(np.abs(np.gradient(yaw, TICK_SECONDS)) / 200), 2)
     heel = np.maximum(heel, _PIVOTING_HEEL_DEG * pivoting)
-    return {f"{side}_foot_yaw": np.clip(yaw, -360, 360)[:, None], f"{side}_heel": heel[:, None]}
+    return {f"{side}_foot_yaw": yaw[:, None], f"{side}_heel": heel[:, None]}
 
 
 def _freedom(side: str, footing: Footing) -> Floats:

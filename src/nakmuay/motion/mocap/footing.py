@@ -14,10 +14,13 @@ from nakmuay.motion.tracks import guard
 _DOWN_HEIGHT_M, _DOWN_SPEED_M_S = 0.09, 0.6
 # Anything less is a shuffle, a pivot or the capture's own slip, and the foot stays pinned through it.
 _LEAST_STEP_M, _LEAST_LIFT_M = 0.18, 0.15
+# A kick at the shin may come down where it left, and hardly rises.
+_LEAST_SWEEP_M = 0.3
 _SHORTEST_PLANT_TICKS, _SHORTEST_SWING_TICKS = 5, 12
 _CLEARANCE_M = 0.06
 # From any wider, he could not get his weight on to the front foot for the closing step.
 _WIDEST_LANDING_M = 0.5
+_PASSING_M = 0.25
 # He has both feet down for this long at each end, whatever the window cuts through.
 _SETTLED_TICKS = 12
 _WEIGHT_SHIFT_TICKS = 5
@@ -59,6 +62,11 @@ def plan_footing(captured: dict[str, Floats], com: Floats, closing_step: range |
         swings[settled].append(closing_step)
         spots[settled].append(homes[settled] + travel)
         soles[settled] = _path(captured[settled], swings[settled], spots[settled])
+        # It goes round the standing leg, on its own side.
+        step, side = soles[settled][closing_step.start : closing_step.stop], np.sign(homes[settled][1])
+        passing = step[length(step - spots[landing][-1]).argmin()]
+        wider = np.clip(_PASSING_M - side * (passing - spots[landing][-1])[1], 0, _PASSING_M)
+        step[:, 1] += side * wider * np.sin(np.linspace(0, np.pi, len(step))) ** 2
     return Footing(soles, swings, shift, travel[:2])
 
 
@@ -85,8 +93,10 @@ def _swings(sole: Floats, last: int) -> list[range]:
         moving[plant] = len(plant) < _SHORTEST_PLANT_TICKS
     swings: list[range] = []
     for run in _runs(moving):
-        step, lift = length(sole[run[-1], :2] - sole[run[0], :2]), sole[run, 2].max()
-        if step > _LEAST_STEP_M or lift > _LEAST_LIFT_M:
+        away, lift = length(sole[run, :2] - sole[run[0], :2]), sole[run, 2].max()
+        if away[-1] > _LEAST_STEP_M or lift > (
+            _CLEARANCE_M if away.max() > _LEAST_SWEEP_M else _LEAST_LIFT_M
+        ):
             grow = max(1, (_SHORTEST_SWING_TICKS - len(run)) // 2)
             start = max(run.start - grow, swings[-1].stop if swings else _SETTLED_TICKS)
             swings.append(range(start, min(run.stop + grow, last)))

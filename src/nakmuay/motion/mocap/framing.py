@@ -7,7 +7,8 @@ import numpy as np
 from nakmuay.arrays import Floats
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.geometry import length, smoothstep, yawed
-from nakmuay.motion.mocap.sampling import Landmarks, Smoothed, middle
+from nakmuay.motion.mocap.placing import Landmarks, middle
+from nakmuay.motion.mocap.sampling import Smoothed
 from nakmuay.motion.mocap.strikes import Found
 
 # A kick needs longer, to get his weight from our stance on to one foot.

@@ -9,7 +9,7 @@ import tomli_w
 
 from nakmuay import schema
 from nakmuay.errors import InputError, require_number
-from nakmuay.motion.feasibility import first_touch_m
+from nakmuay.motion.feasibility import first_touch_m, impossibility
 from nakmuay.motion.mocap.capture import Capture
 from nakmuay.motion.mocap.cautions import cautions
 from nakmuay.motion.mocap.channels import channels_of
@@ -22,6 +22,7 @@ from nakmuay.motion.mocap.strikes import Found, main_strike, uncut
 from nakmuay.motion.mocap.targeting import strike_along, striking_site
 from nakmuay.motion.solve import Solution, site_path, solve
 from nakmuay.motion.technique import Technique, require_button_name
+from nakmuay.motion.tracks import guard_after
 
 _WINDOW_SECONDS = (SHORTEST_SECONDS, 8)
 _FAMILIES = {"fist": "punch", "elbow": "elbow", "knee": "knee", "foot": "kick"}
@@ -68,20 +69,25 @@ def import_technique(
     landmarks, furthest = framing.landmarks(motion), framing.technique_time(found.furthest)
     poses = retarget(landmarks)
     striker = striking_site(poses, framing.sided(found.side), found.part, furthest)
-    tracks, travel = channels_of(poses, framing, striker)
+    tracks, travel, turns = channels_of(poses, framing, striker)
     travel = np.round(travel, 4)
     unaimed = Technique(
         name,
         _FAMILIES[found.part],
         framing.seconds,
-        keys_of(tracks, framing.times, travel, furthest),
+        keys_of(tracks, framing.times, guard_after(travel, turns), furthest),
         description="Retargeted from motion capture.",
         travel=(float(travel[0]), float(travel[1])),
+        turns=turns,
     )
     strike = strike_along(site_path(solve(unaimed).keyframed, striker), striker, furthest)
     solution = _with_best_prop(solve(dataclasses.replace(unaimed, strike=strike)))
 
     warnings = tuple(cautions(solution, framing, whole, soles_at_m - floor_m))
+    if reason := impossibility(solution):
+        advice = "Try a window with one strike that starts and ends on both feet, and check --fps and --up."
+        refusal = f"The strike from {start:g} to {end:g} s cannot be imported: {reason}."
+        raise InputError(" ".join([refusal, *capture.warnings, *warnings, advice]))
     return Imported(solution, found, framing, leg_scale(landmarks), warnings)
 
 
@@ -96,6 +102,9 @@ def _window(capture: Capture, start: float | None, end: float | None) -> tuple[f
         )
     start, end = max(start, first), min(end, last)
     require_number("The window from --start to --end, in seconds,", round(end - start, 6), *_WINDOW_SECONDS)
+    if inside := [(time, line) for time, line in capture.gaps.items() if start <= time <= end]:
+        time, line = inside[0]
+        raise InputError(f"Line {line}, at {time:.2f} s, has NaN or infinity. Choose a window clear of it.")
     return start, end
 
 

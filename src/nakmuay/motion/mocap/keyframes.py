@@ -7,7 +7,7 @@ import numpy as np
 
 from nakmuay.arrays import Floats
 from nakmuay.motion.technique import unit_of
-from nakmuay.motion.tracks import Tracks, eased, guard, guard_after
+from nakmuay.motion.tracks import Tracks, eased, guard
 
 _TOLERANCE = {"metres": 0.003, "degrees": 1.5, "shares of the whole": 0.02}
 _DECIMALS = {"metres": 4, "degrees": 2, "shares of the whole": 3}
@@ -16,8 +16,8 @@ _STRIKE_TIGHTENING, _STRIKE_SECONDS = 0.12, (0.3, 0.06)
 _FOOT_CHANNELS, _LEG_CHANNELS = ("foot", "foot_yaw", "heel"), ("hip", "knee", "ankle")
 
 
-def keys_of(tracks: Tracks, times: Floats, travel: Floats, furthest: float) -> tuple[dict[str, Any], ...]:
-    """`furthest` is when the striking limb is furthest out."""
+def keys_of(tracks: Tracks, times: Floats, ended: Tracks, furthest: float) -> tuple[dict[str, Any], ...]:
+    """`ended` is the guard that he ends in, and `furthest` is when the striking limb is furthest out."""
     striking = (times > furthest - _STRIKE_SECONDS[0]) & (times < furthest + _STRIKE_SECONDS[1])
     keys: dict[float, dict[str, Any]] = defaultdict(dict)
     for name, track in tracks.items():
@@ -25,7 +25,7 @@ def keys_of(tracks: Tracks, times: Floats, travel: Floats, furthest: float) -> t
         weight = np.where(striking, 1 / _STRIKE_TIGHTENING, 1) * _influence(name, tracks) / _TOLERANCE[unit]
         values, named = np.round(track, _DECIMALS[unit]) + 0.0, {}
         for _ in times[1:-1]:
-            curve = eased(named, guard()[name], guard_after(travel)[name], times[-1], times)
+            curve = eased(named, guard()[name], ended[name], times[-1], times)
             worst = 1 + (error := (weight * np.abs(curve - values).max(axis=1))[1:-1]).argmax()
             if error.max() <= 1:
                 break

@@ -9,6 +9,7 @@ from nakmuay.geometry import length
 from nakmuay.motion.mocap.bvh import Bvh, Joint
 
 _JOINT_FRAMES_AT_ONCE = 500_000
+_SAME_PLACE_SHARE = 0.02
 
 _Axes = list[Floats]
 """A joint's x, y and z axes in the world, each (3, frames)."""
@@ -67,13 +68,14 @@ def _fixed_offset(joint: Joint, values: Floats) -> Floats:
     """The part of a joint's OFFSET that its position channels do not already hold.
 
     Most exporters write the whole translation in the channels, and some only the change from the OFFSET.
-    The values tell which: they lie either near the OFFSET or near zero.
+    The values tell which: they either start at the OFFSET, or lie nearer to it than to zero. That is judged
+    axis by axis, since a root may wander far over the floor, but keeps its height.
     """
     columns = {"xyz".index(name[0]): column for name, column in joint.columns if name.endswith("position")}
     offset = joint.offset.copy()
     if columns:
-        axes = list(columns)
-        sample = values[:: len(values) // 256 + 1, list(columns.values())]
-        if np.median(length(sample - offset[axes])) < np.median(length(sample)):
-            offset[axes] = 0
+        axes, moves = list(columns), list(columns.values())
+        usual, given = np.median(values[:: len(values) // 256 + 1, moves], axis=0), offset[axes]
+        starts_there = length(values[:2, moves] - given).min() < _SAME_PLACE_SHARE * length(given)
+        offset[axes] = np.where(starts_there | (np.abs(usual - given) < np.abs(usual)), 0, given)
     return offset

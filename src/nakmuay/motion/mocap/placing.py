@@ -1,4 +1,4 @@
-"""Infers a capture's unit, up axis and floor, and the frames at its start that are not performance.
+"""Infers a capture's unit and floor, and the frames at its start that are not performance.
 
 Every threshold is in leg lengths (thigh plus shin), so that no answer depends on the unit.
 """
@@ -10,6 +10,7 @@ from nakmuay.geometry import length
 from nakmuay.motion.mocap.roles import SIDES
 
 Landmarks = dict[str, Floats]
+"""Name -> (frames, 3)."""
 
 UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "inch": 0.0254, "cmu": 0.0254 / 0.45}
 """`cmu` is the unit of the CMU motion capture database."""
@@ -17,16 +18,6 @@ UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "inch": 0.0254, "cmu": 0.0254 / 0.
 HUMAN_LEG_M = (0.55, 1.15)
 """Narrow enough that no leg is human in two of the units above."""
 USUAL_LEG_M = 0.86
-
-UP_AXES = {
-    "z": ((1, 0, 0), (0, 1, 0), (0, 0, 1)),
-    "y": ((0, 0, 1), (1, 0, 0), (0, 1, 0)),
-    "x": ((0, 1, 0), (0, 0, 1), (1, 0, 0)),
-    "-z": ((1, 0, 0), (0, -1, 0), (0, 0, -1)),
-    "-y": ((0, 0, 1), (-1, 0, 0), (0, -1, 0)),
-    "-x": ((0, 1, 0), (0, 0, -1), (-1, 0, 0)),
-}
-"""For each up axis, a rotation from the file's axes to ours."""
 
 ABOVE_SOLE_LEGS = {"ankle": 0.08, "ball": 0.02}
 
@@ -42,19 +33,11 @@ def known_unit(leg_length: float) -> str | None:
     return next((unit for unit, metres in UNITS_M.items() if low <= leg_length * metres <= high), None)
 
 
-def up_axis(landmarks: Landmarks) -> tuple[str, float]:
-    """The axis nearest to the usual line from ankles to shoulders, and the degrees between the two."""
-    body = _between(landmarks, "shoulder") - _between(landmarks, "ankle")
-    usual = _unit(_unit(body).mean(axis=0))
-    along = {name: float(usual @ rotation[2]) for name, rotation in UP_AXES.items()}
-    name = max(along, key=lambda name: along[name])
-    return name, float(np.degrees(np.arccos(min(along[name], 1))))
-
-
 def floor_height(landmarks: Landmarks, leg_length: float, fps: float) -> float:
     """The height at which the lowest part of a sole usually rests; z is up.
 
-    Balls count as well as heels, so tiptoe does not raise it. Moving feet do not count, so neither do jumps.
+    Balls count as well as heels, so tiptoe does not raise it. Moving feet do not count, so neither do jumps,
+    and nor does the time that he spends lying or sitting.
     """
     points = np.stack([landmarks[f"{side}_{part}"] for side in SIDES for part in ABOVE_SOLE_LEGS], axis=1)
     soles = points[..., 2] - leg_length * np.tile(list(ABOVE_SOLE_LEGS.values()), len(SIDES))
@@ -63,7 +46,8 @@ def floor_height(landmarks: Landmarks, leg_length: float, fps: float) -> float:
     lag = max(1, round(fps / 20))
     speeds = length(points[lag:] - points[:-lag]) * fps / lag
     speeds = speeds[np.arange(len(speeds)), soles[:-lag].argmin(axis=1)]
-    resting = lowest[:-lag][speeds < _STILL_LEGS_PER_SECOND * leg_length]
+    on_feet = (middle(landmarks, "hip")[:, 2] - lowest > leg_length / 2)[:-lag]
+    resting = lowest[:-lag][on_feet & (speeds < _STILL_LEGS_PER_SECOND * leg_length)]
     return float(np.median(resting) if len(resting) else lowest.min())
 
 
@@ -91,11 +75,11 @@ def calibration_frames(landmarks: Landmarks, leg_length: float, fps: float) -> i
 
 def _t_pose_frames(landmarks: Landmarks, second: int) -> int:
     """The frames at the start with straight legs and arms out, if both arms come in within a second."""
-    across = _unit(landmarks["left_shoulder"] - landmarks["right_shoulder"])
-    down = _unit(_between(landmarks, "hip") - _between(landmarks, "shoulder"))
+    across = unit_vectors(landmarks["left_shoulder"] - landmarks["right_shoulder"])
+    down = unit_vectors(middle(landmarks, "hip") - middle(landmarks, "shoulder"))
 
     def points(start: str, end: str, direction: Floats) -> Floats:
-        return (_unit(landmarks[end] - landmarks[start]) * direction).sum(axis=1) > 0.9
+        return (unit_vectors(landmarks[end] - landmarks[start]) * direction).sum(axis=1) > 0.9
 
     out, straight = [], []
     for side, outward in zip(SIDES, (across, -across), strict=True):
@@ -111,9 +95,10 @@ def _leading(mask: Mask) -> int:
     return len(mask) if mask.all() else int(mask.argmin())
 
 
-def _between(landmarks: Landmarks, part: str) -> Floats:
+def middle(landmarks: Landmarks, part: str) -> Floats:
+    """Halfway between the left one and the right."""
     return (landmarks[f"left_{part}"] + landmarks[f"right_{part}"]) / 2
 
 
-def _unit(vectors: Floats) -> Floats:
+def unit_vectors(vectors: Floats) -> Floats:
     return vectors / (length(vectors)[..., None] + 1e-30)

@@ -6,9 +6,8 @@ import numpy as np
 from nakmuay.arrays import Floats
 from nakmuay.body.skeleton import HINGE_NAMES, HINGE_SPEEDS, SEGMENTS, SIDES
 from nakmuay.geometry import length
-from nakmuay.motion.ik import LIMIT_MARGIN_RAD, PoseSolver, kinematic_model, position_task
-from nakmuay.motion.mocap.sampling import Landmarks, middle
-from nakmuay.motion.tracks import guard
+from nakmuay.motion.ik import LIMIT_MARGIN_RAD, guard_pose, kinematic_model, position_task
+from nakmuay.motion.mocap.placing import Landmarks, middle, unit_vectors
 
 _OFFSET = {segment.name.removeprefix("left_"): np.array(segment.offset) for segment in SEGMENTS}
 # Each limb from its root outwards: a landmark, and the segment whose origin lies there.
@@ -41,7 +40,7 @@ def leg_scale(landmarks: Landmarks) -> float:
 def retarget(landmarks: Landmarks) -> Floats:
     """One pose (frames, nq) for each frame of the landmarks, within our joint limits. The feet may slide."""
     model, goals = kinematic_model(), _on_our_bones(landmarks)
-    at_guard = PoseSolver().follow({name: value[None] for name, value in guard().items()})[0]
+    at_guard = guard_pose()
     cost = np.zeros(model.nv)
     cost[HINGE_SPEEDS] = [next(c for part, c in _GUARD_COST.items() if part in name) for name in HINGE_NAMES]
     keep_guard, keep_steady = mink.PostureTask(model, cost), mink.PostureTask(model, _STEADINESS_COST)
@@ -71,16 +70,12 @@ def _on_our_bones(landmarks: Landmarks) -> dict[str, Floats]:
     centres = {"hip": hips, "shoulder": hips + trunk * _TRUNK_M / length(trunk).max()}
     goals = {}
     for (root, root_segment), *further in _LIMBS:
-        leftwards = _direction(landmarks[f"left_{root}"] - landmarks[f"right_{root}"])
+        leftwards = unit_vectors(landmarks[f"left_{root}"] - landmarks[f"right_{root}"])
         for side, sign in zip(SIDES, (1, -1), strict=True):
             point, previous = centres[root] + sign * _HALF_WIDTH_M[root] * leftwards, root
             goals[f"{side}_{root_segment}"] = point
             for joint, segment in further:
-                bone = _direction(landmarks[f"{side}_{joint}"] - landmarks[f"{side}_{previous}"])
+                bone = unit_vectors(landmarks[f"{side}_{joint}"] - landmarks[f"{side}_{previous}"])
                 point, previous = point + length(_OFFSET[segment]) * bone, joint
                 goals[f"{side}_{segment}"] = point
     return goals
-
-
-def _direction(vectors: Floats) -> Floats:
-    return vectors / np.maximum(length(vectors), 1e-9)[:, None]

@@ -7,9 +7,7 @@ from scipy.signal import butter, sosfiltfilt
 from nakmuay.arrays import Floats
 from nakmuay.errors import InputError
 from nakmuay.motion.mocap.capture import Capture
-
-Landmarks = dict[str, Floats]
-"""Name -> (frames, 3), in metres."""
+from nakmuay.motion.mocap.placing import Landmarks
 
 RATE_HZ = 200
 # Low enough that a file at 24 frames a second holds nearly all that passes.
@@ -40,8 +38,3 @@ def resampled(path: Floats, path_times: Floats, times: Floats) -> Floats:
     """`path` (frames, ...) at other times, held beyond its ends."""
     columns = [np.interp(times, path_times, column) for column in path.reshape(len(path), -1).T]
     return np.stack(columns, axis=-1).reshape(len(times), *path.shape[1:])
-
-
-def middle(landmarks: Landmarks, part: str) -> Floats:
-    """Halfway between the left one and the right."""
-    return (landmarks[f"left_{part}"] + landmarks[f"right_{part}"]) / 2

@@ -1,19 +1,30 @@
-"""Finds the strikes in a capture: a limb that goes out fast and comes back."""
+"""Finds the strikes in a capture: a limb that goes out fast and, at once or after a hold, comes back."""
 
 import dataclasses
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.signal import find_peaks, peak_widths
+from scipy.signal import find_peaks
 
 from nakmuay.arrays import Floats
 from nakmuay.body.skeleton import SIDES
-from nakmuay.geometry import length
-from nakmuay.motion.mocap.sampling import RATE_HZ, SHORTEST_SECONDS, Landmarks, Smoothed, middle
+from nakmuay.geometry import dot, length
+from nakmuay.motion.mocap.placing import Landmarks, middle, unit_vectors
+from nakmuay.motion.mocap.sampling import RATE_HZ, SHORTEST_SECONDS, Smoothed
+from nakmuay.motion.mocap.upright import standing
 
 _SLOWEST_M_S = 1.5
 _LONGEST_SECONDS, _NARROWING_SECONDS = 2.4, 0.05
-_LEAST_EXTENSION_M = {"arm": 0.12, "leg": 0.3}
+_LEAST_EXTENSION_M = {"arm": 0.12, "leg": 0.1}
+# A leg that goes less far than this may only be stepping.
+_PLAIN_KICK_M = 0.3
+_AT_REST_SHARE, _HELD_SHARE = 0.12, 0.8
+_HELD_SECONDS, _LONGEST_HOLD_SECONDS = 0.25, 20
+_HELD_SPEED_M_S, _HELD_DRIFT_M = 0.1, 0.03
+# What is kept of a hold, so that the window is one that can be imported.
+_LATEST_END_SECONDS = 6
+_LOWEST_HIPS_M = 0.4
 _MARGIN_SECONDS = {"arm": 0.15, "leg": 0.25}
 _JOINTS = {"arm": ("shoulder", "elbow", "wrist"), "leg": ("hip", "knee", "ankle")}
 _FOLDED_DEG = {"arm": 100, "leg": 75}
@@ -111,37 +122,103 @@ def _outings(motion: Smoothed, start: float, end: float) -> list[Found]:
 
 def _limb_outings(landmarks: Landmarks, times: Floats, side: str, limb: str) -> list[Found]:
     root, bend, tip = (landmarks[f"{side}_{joint}"] for joint in _JOINTS[limb])
-    hips = middle(landmarks, "hip")
+    hips, ankles, on_feet = middle(landmarks, "hip"), middle(landmarks, "ankle"), standing(landmarks)
     out = length(bend[:, :2] - hips[:, :2]) + length(tip[:, :2] - hips[:, :2])
     up = bend[:, 2] + tip[:, 2]
     extension = (out + 0.4 * (up - 2 * hips[:, 2]) if limb == "arm" else 0.4 * out + up) / 2
-    # A window may end while the limb is still out, so it is taken to come back afterwards.
-    padded = np.append(extension, extension.min())
-    peaks, facts = find_peaks(
-        padded, prominence=_LEAST_EXTENSION_M[limb], wlen=round(_LONGEST_SECONDS * RATE_HZ)
-    )
-    bases = (facts["prominences"], facts["left_bases"], facts["right_bases"])
-    _, _, begins, ends = peak_widths(padded, peaks, 0.88, bases)
-
     found = []
-    for peak, begin, end in zip(
-        peaks, begins.astype(int), np.minimum(ends.astype(int), len(times) - 1), strict=True
-    ):
-        upper, lower = bend[peak] - root[peak], tip[peak] - bend[peak]
-        folded = upper @ lower < np.cos(np.radians(_FOLDED_DEG[limb])) * length(upper) * length(lower)
+    for begin, peak, end, prominence in _reaches(extension, _LEAST_EXTENSION_M[limb]):
+        bend_deg = _bend_deg(root[begin : peak + 1], bend[begin : peak + 1], tip[begin : peak + 1])
         leads = length(bend[peak, :2] - hips[peak, :2]) > length(tip[peak, :2] - hips[peak, :2])
-        part = {"arm": ("fist", "elbow"), "leg": ("foot", "knee")}[limb][int(folded and leads)]
-        path = (bend if folded and leads else tip)[begin : peak + 1]
+        folded = bool(leads and bend_deg[-1] > _FOLDED_DEG[limb])
+        if limb == "arm":
+            strikes = _is_blow(landmarks, side, begin, peak, bend_deg)
+        else:
+            strikes = prominence >= _PLAIN_KICK_M or _is_low_kick(landmarks, side, begin, peak)
+        # Limbs also go out fast when he falls or gets up.
+        if not (strikes and on_feet[begin] and hips[peak, 2] > _LOWEST_HIPS_M + min(0, ankles[begin, 2])):
+            continue
+        path = (bend if folded else tip)[begin : peak + 1]
         found.append(
             Found(
                 side,
-                part,
+                {"arm": ("fist", "elbow"), "leg": ("foot", "knee")}[limb][folded],
                 start=float(max(times[0], times[begin] - _MARGIN_SECONDS[limb])),
                 leaves=float(times[begin]),
                 furthest=float(times[peak]),
-                end=float(min(times[-1], times[end] + _MARGIN_SECONDS[limb])),
+                end=float(
+                    min(times[-1], times[end] + _MARGIN_SECONDS[limb], times[peak] + _LATEST_END_SECONDS)
+                ),
                 peak_speed=float(length(np.diff(path, axis=0)).max(initial=0) * RATE_HZ),
                 height=float(path[-1, 2]),
             )
         )
     return found
+
+
+def _reaches(extension: Floats, least: float) -> Iterator[tuple[int, int, int, float]]:
+    """Whenever a limb is out: the frames at which it leaves, arrives and is back, and how far it goes."""
+    # A window may end while the limb is still out, so it is taken to come back afterwards.
+    padded = np.append(extension, extension.min())
+    ends_at_rest = np.ptp(extension[-2:]) < _HELD_SPEED_M_S / RATE_HZ
+    way, held = round(_LONGEST_SECONDS / 2 * RATE_HZ), round(_HELD_SECONDS * RATE_HZ)
+    peaks, facts = find_peaks(padded, prominence=least, wlen=2 * _LONGEST_HOLD_SECONDS * RATE_HZ)
+    for peak, height, left, right in zip(
+        peaks, facts["prominences"], facts["left_bases"], facts["right_bases"], strict=True
+    ):
+        # The highest point of a hold may be anywhere in it, but the limb has arrived once it stops.
+        first, last = _run_above(padded, peak, padded[peak] - (1 - _HELD_SHARE) * height, left, right)
+        frames = np.arange(first, max(first, last - held))
+        stopped = (padded[frames + 1] - padded[frames] < _HELD_SPEED_M_S / RATE_HZ) & (
+            np.abs(padded[frames + held] - padded[frames]) < _HELD_DRIFT_M
+        )
+        arrives, departs = (min(frames[stopped][0], peak), last) if stopped.any() else (peak, peak)
+        left, right = max(left, arrives - way), min(right, departs + way)
+        if ends_at_rest and padded[arrives] - extension[-1] >= least:
+            right = min(right, len(extension) - 1)
+        height = padded[arrives] - max(padded[left : arrives + 1].min(), padded[departs : right + 1].min())
+        if height >= least:
+            at_rest = padded[arrives] - (1 - _AT_REST_SHARE) * height
+            leaves, back = _run_above(padded, arrives, at_rest, left, right)
+            yield leaves, int(arrives), min(back - 1, len(extension) - 1), float(height)
+
+
+def _run_above(values: Floats, inside: int, level: float, left: int, right: int) -> tuple[int, int]:
+    """The nearest frames before and after `inside`, from `left` to `right`, that are down to `level`."""
+    down = left + np.flatnonzero(values[left : right + 1] <= level)
+    return int(down[down < inside].max(initial=left)), int(down[down > inside].min(initial=right))
+
+
+def _bend_deg(root: Floats, bend: Floats, tip: Floats) -> Floats:
+    return np.degrees(np.arccos(np.clip(dot(unit_vectors(bend - root), unit_vectors(tip - bend)), -1, 1)))
+
+
+def _is_blow(landmarks: Landmarks, side: str, begin: int, peak: int, elbow_deg: Floats) -> bool:
+    """Whether an arm that goes out is striking, and not swinging as in a walk or coming up to the guard."""
+    hips, shoulders, wrist = (
+        path[[begin, peak]]
+        for path in (middle(landmarks, "hip"), middle(landmarks, "shoulder"), landmarks[f"{side}_wrist"])
+    )
+    # From 0 at the hips to 1 at the shoulders.
+    before, after = dot(wrist - hips, shoulders - hips) / dot(shoulders - hips, shoulders - hips)
+    straightens = elbow_deg.max() - elbow_deg[-1] > 45
+    uppercut = after > 1 and 50 < elbow_deg[-1] < elbow_deg[0] + 45
+    arm = np.array([landmarks[f"{side}_{joint}"][[begin, peak]] for joint in _JOINTS["arm"]])
+    moved_m = length(np.diff(arm[1:] - arm[0], axis=1)).max()
+    return bool(moved_m > 0.15 and after > 0 and (before > 0.5 or straightens or uppercut))
+
+
+def _is_low_kick(landmarks: Landmarks, side: str, begin: int, peak: int) -> bool:
+    """Whether a foot is thrown out clear of the floor and goes no further, while the other one stands."""
+    (other,) = set(SIDES) - {side}
+    foot, planted = landmarks[f"{side}_ankle"], landmarks[f"{other}_ankle"]
+    reach = (foot[peak] - middle(landmarks, "hip")[peak])[:2]
+    outwards = (foot[begin : peak + round(0.3 * RATE_HZ), :2] - foot[peak, :2]) @ unit_vectors(reach)
+    return bool(
+        length(reach) > 0.35
+        and outwards[0] < -0.15
+        and outwards.max() < 0.1
+        and foot[peak, 2] > planted[begin : peak + 1, 2].min() + 0.06
+        and length(planted[peak] - planted[peak - 1]) * RATE_HZ < 1
+        and length(np.diff(foot[begin : peak + 1], axis=0)).max() * RATE_HZ > 2.2
+    )

@@ -54,15 +54,16 @@ def strike_along(path: Floats, striker: str, furthest: float) -> Strike:
     at = short[-1] if short.size else fast[0]
 
     forward, left, height = np.round(points[at], 3).tolist()
-    if height < 2 * _HEIGHT_STEP_M:
+    if height <= _HEIGHT_STEP_M:
         raise InputError(f"The {striker} strikes at the level of the floor. Check --floor and --up.")
+    step = min(_HEIGHT_STEP_M, height / 4)
     approach = velocity[at] / speed[at]
     approach[0] = approach[0] if length(approach[:2]) > 0.05 else 0.05
     strike = Strike(
         striker,
         time=round(float(times[at]), 3),
         target=(forward, left),
-        heights=(round(height - _HEIGHT_STEP_M, 3), height, round(height + _HEIGHT_STEP_M, 3)),
+        heights=(round(height - step, 3), height, round(height + step, 3)),
         radius=0.05 if striker.endswith("fist") else 0.1,
         speed=round(_SLOW_HIT_SHARE * peak, 2) if slow else HIT_SPEED_M_S,
         peak_speed=round(peak, 2),
