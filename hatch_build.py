@@ -10,19 +10,20 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 OLDEST_NODE = (20, 19)
 SKIP = "NAKMUAY_SKIP_PAGE"
+BUILT = ("page/index.html", "replay/replay.js")
 
 
 class PageBuild(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         root = Path(self.root)
-        built = (root / "src" / "nakmuay" / "assets" / "page" / "index.html").is_file()
+        built = all((root / "src" / "nakmuay" / "assets" / name).is_file() for name in BUILT)
         from_sdist = (root / "PKG-INFO").is_file()
         if os.environ.get(SKIP) or (from_sdist and built):
             return
         problem = _build_page(root / "web")
         if problem is None:
             return
-        # A checkout is still good for everything but `play`, which says what is missing.
+        # A checkout is still good for everything but `play` and the report's replay, which say so.
         if version == "editable":
             self.app.display_warning(f"nakmuay: {problem}; installing without it.")
         else:

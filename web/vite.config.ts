@@ -7,14 +7,31 @@ const wasmPath = createRequire(import.meta.url).resolve("@mujoco/mujoco/mujoco.w
 export default defineConfig({
   base: "./",
   define: { WASM_BYTES: statSync(wasmPath).size },
-  build: {
-    outDir: "../src/nakmuay/assets/page",
-    emptyOutDir: true,
-    assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 1000,
-    reportCompressedSize: false,
-    license: { fileName: "licences.md" },
-    // MuJoCo's loader imports this only when it runs in Node.
-    rolldownOptions: { external: ["module"] },
+  build: { emptyOutDir: true, chunkSizeWarningLimit: 1000, reportCompressedSize: false },
+  // With this, `vite build` builds both of the environments.
+  builder: {},
+  environments: {
+    client: {
+      build: {
+        outDir: "../src/nakmuay/assets/page",
+        assetsInlineLimit: 0,
+        license: { fileName: "licences.md" },
+        // MuJoCo's loader imports this only when it runs in Node.
+        rolldownOptions: { external: ["module"] },
+      },
+    },
+    // One script and one style sheet, which `nakmuay brain` writes into its report.
+    replay: {
+      consumer: "client",
+      build: {
+        outDir: "../src/nakmuay/assets/replay",
+        copyPublicDir: false,
+        license: { fileName: "licences.md" },
+        rolldownOptions: {
+          input: { replay: "src/replay/main.ts" },
+          output: { entryFileNames: "replay.js", assetFileNames: "replay[extname]" },
+        },
+      },
+    },
   },
 });

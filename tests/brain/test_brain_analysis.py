@@ -130,5 +130,6 @@ def test_the_study_finds_a_planted_cause(results):
     table = silence.tabulate(outcomes, list(PUNCHES), WIDTH, study)
     assert [score["hits"] for score in table["pooled"]["own"]] == [30, 0, 0]
     assert [scores[1]["miss_cm"] for scores in table["moves"]["cross"]["on_each"].values()] == [1, 20, 1]
-    *_, ten, forty, _ = with_findings(results | {"silencing": table})["summary"]["silencing"]
+    headline, _, ten, forty, _ = with_findings(results | {"silencing": table})["summary"]["silencing"]
+    assert headline.endswith("clear only at 40 and 160.")
     assert ten.count("not clearly different") == forty.count("clearly worse") == 2

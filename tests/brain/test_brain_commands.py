@@ -1,11 +1,11 @@
 """The recorder, the renderer, and both commands from end to end."""
 
 import dataclasses
+import html
 import itertools
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 
@@ -20,9 +20,11 @@ from nakmuay.brain import record as recorder
 from nakmuay.brain.analysis.silence import STUDIES, Study
 from nakmuay.brain.events import fork, plan_events
 from nakmuay.brain.recording import LEAD_TICKS, load_recording
+from nakmuay.brain.report import replay
 from nakmuay.brain.report.film import body_size, film_pictures
 from nakmuay.cli.main import main
 from nakmuay.control.command import Command
+from nakmuay.destination import OutFolder
 from nakmuay.learn.assemble import with_clips
 from nakmuay.measure.trial import Trial
 from nakmuay.motion.solve import solve
@@ -55,7 +57,8 @@ def policy_path(policy, tmp_path_factory):
 def out(policy_path, tmp_path_factory):
     folder = tmp_path_factory.mktemp("brain")
     (folder / "notes.txt").write_text("mine")
-    (folder / "brain-silencing.png").write_text("from an earlier run")
+    earlier = {folder / name: b"from an earlier run" for name in ("brain-silencing.png", "brain-film.mp4")}
+    OutFolder(folder, "brain", []).write(earlier)
     flags = ["--takes", "1", "--silencing", "none", "--threads", "1"]
     assert main(["brain", str(policy_path), "--out", str(folder), *flags]) == 0
     return folder
@@ -118,34 +121,15 @@ def test_the_report_is_whole_and_keeps_names_as_text(out):
     assert results["similarity"]["names"][-1] == ODD_NAME
     assert np.shape(results["similarity"]["matrix"]) == (6, 6)
     page = (out / "index.html").read_text("utf-8")
-    assert page.count("</script>") == 2
-    assert all(address.startswith("data:") for address in re.findall(r'(?:src|srcset|href)="(.{5})', page))
+    assert ODD_NAME not in page and html.escape(ODD_NAME) in page
+    assert all(
+        address.startswith(("data:", "#")) for address in re.findall(r'(?:src|srcset|href)="(.{5})', page)
+    )
+
+
+def test_an_earlier_film_and_chart_go_and_the_users_files_stay(out):
     assert (out / "notes.txt").read_text() == "mine"
-    assert not (out / "brain-silencing.png").exists()
-
-
-def test_the_replay_scrubs_with_no_error_and_no_request(out):
-    playwright = pytest.importorskip("playwright.sync_api")
-    names = [os.environ.get("NAKMUAY_BROWSER", "chromium"), "chromium-browser", "google-chrome"]
-    browser = next(filter(None, map(shutil.which, names)), None)
-    require(browser, "Needs Chromium or Chrome: install one, or give its path in NAKMUAY_BROWSER.")
-    with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=browser).new_page(
-            viewport={"width": 360, "height": 700}
-        )
-        trouble = []
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
-        page.goto((out / "index.html").as_uri())
-        replay = page.locator(".replay").first
-        replay.locator(".segment").select_option(label=ODD_NAME)
-        replay.locator(".layer").select_option(label="critic layer 1")
-        replay.locator("input").fill(str(LEAD_TICKS + 25))
-        playwright.expect(replay.locator("output")).to_have_text("+0.50 s")
-        replay.locator("button").click()
-        playwright.expect(replay.locator("output")).not_to_have_text("+0.50 s")
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
-        assert not trouble
+    assert not (out / "brain-silencing.png").exists() and not (out / "brain-film.mp4").exists()
 
 
 def test_a_tiny_deep_network_with_no_buttons_is_silenced_on_the_shoves(
@@ -158,7 +142,12 @@ def test_a_tiny_deep_network_with_no_buttons_is_silenced_on_the_shoves(
     save_policy(dataclasses.replace(stance, actor=network(5, 4, 3, 48), critic=network(1)), tmp_path / "p")
     flags = ("--takes", 1, "--silencing", "full", "--threads", 1)
     monkeypatch.setitem(STUDIES, "full", Study("full", 1, 1))
-    assert command("brain", tmp_path / "p", "--out", tmp_path, *flags).status == 0
+    monkeypatch.setattr(replay, "BUILT", tmp_path / "never built")
+    for name in ("results.json", "brain-film.mp4"):
+        (tmp_path / name).write_text("mine")
+    done = command("brain", tmp_path / "p", "--out", tmp_path, "--overwrite", *flags)
+    assert done.status == 0 and done.err.startswith("The report will have no replay")
+    assert not (tmp_path / "brain-film.mp4").exists()
     results = json.loads((tmp_path / "results.json").read_text(), parse_constant=pytest.fail)
     assert list(results["layers"]) == ["actor_1", "actor_2", "actor_3"]
     study = results["silencing"]
@@ -186,12 +175,17 @@ def test_mistakes_are_named_before_anything_is_written(arguments, message, polic
     assert not list(tmp_path.iterdir())
 
 
-def test_someone_elses_files_are_not_replaced(tmp_path, command):
-    (tmp_path / "index.html").write_text("my site")
-    assert "did not write" in command("brain", "stance", "--out", tmp_path).err
-    assert "it is a file" in command("brain", "stance", "--out", tmp_path / "index.html").err
-    assert ".mp4, .gif" in command("film", "--do", "jab", "--out", tmp_path / "index.html").err
-    assert (tmp_path / "index.html").read_text() == "my site"
+@pytest.mark.parametrize("name", ["index.html", "brain-lit.png", "brain-recording.npz", "brain-film.mp4"])
+def test_someone_elses_files_are_not_replaced(name, tmp_path, command):
+    (tmp_path / name).write_text("mine")
+    assert "--overwrite" in command("brain", "stance", "--out", tmp_path).err
+    assert "is a file" in command("brain", "stance", "--out", tmp_path / name).err
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "mine")]
+
+
+def test_the_policy_is_not_replaced_even_when_asked(stance, tmp_path, command):
+    save_policy(stance, tmp_path / "results.json")
+    assert "is an input" in command("brain", tmp_path / "results.json", "--out", tmp_path, "--overwrite").err
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The advice differs elsewhere.")

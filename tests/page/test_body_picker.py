@@ -77,9 +77,9 @@ def test_keys_change_the_body_and_the_brain_panel_starts_afresh(page):
 
     page.locator("#presets button:enabled").first.wait_for()
     step(page, 2)
-    expect(page.locator("#joints-now")).to_contain_text("us ")
-    page.get_by_role("radio", name="Joints").tap()
-    expect(page.locator("#joints-now")).not_to_contain_text("us ")
+    page.get_by_role("radio", name="Muscles").tap()
+    page.get_by_role("slider", name="Muscles").press("End")
+    expect(page.locator("#muscles-now")).to_contain_text("Right toe flexor")
     page.keyboard.press("n")
     _chip(page, "Pairs").press("ArrowLeft")
     assert _body_once_loaded(page) == "servo"

@@ -1,10 +1,13 @@
 """The glow and the brain panel, in a real browser the size of a phone."""
 
+import itertools
+
 import pytest
 from playwright.sync_api import expect
 
 from nakmuay.export.page import page_files
 from nakmuay.learn.assemble import with_clips
+from nakmuay.policy.file import load_policy
 from nakmuay.policy.policy import FIRST_BUTTON
 from support.browsing import PHONE, SWITCHABLE_DRAWING, TWO_FRAMES, on_screen, open_page, step, touch
 
@@ -24,12 +27,28 @@ _RED_AT_EDGE = """(share) => {
   const [red, , blue] = pixel.data;
   return red > 200 && blue < 150;
 }"""
+# Every line of text in the panel, as far as its own box shows it.
+_LABELS = """(panel) => {
+  const walker = document.createTreeWalker(panel, NodeFilter.SHOW_TEXT), range = new Range(), labels = [];
+  for (let text; (text = walker.nextNode()); ) {
+    if (!text.data.trim() || !text.parentElement.checkVisibility()) continue;
+    range.selectNode(text);
+    const { left, top, right, bottom } = range.getBoundingClientRect();
+    const shownTo = text.parentElement.getBoundingClientRect().right;
+    // A font's box is taller than its letters.
+    const spare = (bottom - top) / 8;
+    labels.push([text.data.trim(), left, top + spare, Math.min(right, shownTo), bottom - spare]);
+  }
+  return labels;
+}"""
 
 
 @pytest.fixture(scope="module")
 def site(serving, built_app, page_policy):
     plain = with_clips(page_policy, page_policy.clips[:FIRST_BUTTON])
     files = page_files(page_policy) | {f"plain/{name}": data for name, data in page_files(plain).items()}
+    muscular = page_files(load_policy(body="myoleg80"))
+    files |= {f"muscles/{name}": data for name, data in muscular.items()}
     with serving(files) as server:
         yield server.url
 
@@ -46,6 +65,7 @@ def opened(browser, site):
 def page(opened, page_policy):
     opened.page.get_by_role("radio", name="Jab").tap()
     opened.page.get_by_role("radio", name=f"Layer {len(page_policy.actor.hidden_sizes)}").tap()
+    opened.page.get_by_role("radio", name="Neurons").tap()
     opened.page.locator("#presets button:enabled").first.wait_for()
     opened.page.keyboard.press("r")
     yield opened.page
@@ -112,6 +132,88 @@ def test_drags_by_finger_and_mouse_add_rows_and_mark_them(page):
     page.evaluate(TWO_FRAMES)
     assert len(held_shares()) / len(rows) == pytest.approx(0.5, abs=0.05)
     assert [page.evaluate(_RED_AT_EDGE, share) for share in (0.1, 0.4, 0.6, 0.9)] == [False, True] * 2
+
+
+def test_each_of_ten_silenced_rows_is_marked(page):
+    _silence(page, "random 10")
+    rows, (neurons,) = page.evaluate("nakmuay.brain.rows"), _held(page).values()
+    assert all(page.evaluate(_RED_AT_EDGE, (rows.index(neuron) + 0.5) / len(rows)) for neuron in neurons)
+
+
+def test_a_row_is_named_by_mouse_finger_and_keyboard(page):
+    page.get_by_role("radio", name="Joints").tap()
+    joints, reading = page.get_by_role("slider", name="Joints"), page.locator("#joints-now")
+    height = joints.bounding_box()["height"]
+    joints.hover(position={"x": 150, "y": 14.5 / 21 * height})
+    expect(reading).to_contain_text("Left knee")
+    page.mouse.move(0, 0)
+    expect(reading).to_contain_text("Highest")
+
+    joints.tap(position={"x": 150, "y": 13.5 / 21 * height})
+    expect(reading).to_contain_text("Left hip")
+    page.get_by_role("button", name="Row above").tap()
+    expect(reading).to_contain_text("Right wrist")
+    page.get_by_role("button", name="Name no row").tap()
+    expect(reading).to_contain_text("Highest")
+
+    joints.press("Home")
+    page.keyboard.down("ArrowDown")
+    expect(joints).to_have_attribute("aria-valuetext", "Mid back")
+    assert set(step(page, 5)) == {"stance"}, "the arrow does not also make him walk"
+    page.keyboard.up("ArrowDown")
+
+
+def test_a_tap_on_the_raster_only_names_a_neuron_and_enter_silences_it(page):
+    raster, last = page.get_by_role("slider", name="Neurons"), page.evaluate("nakmuay.brain.rows.at(-1)")
+    raster.tap()
+    expect(page.locator("#raster-now")).to_contain_text("response")
+    assert _held(page) == {}
+    raster.press("End")
+    raster.press("Enter")
+    expect(page.locator("#raster-now")).to_have_text(f"Neuron {last} silenced")
+    assert list(_held(page).values()) == [{last}]
+    page.get_by_role("button", name="Name no row").tap()
+
+
+def test_every_chart_has_its_axes_and_no_labels_overlap_on_any_screen(browser, site):
+    page = open_page(browser, f"{site}muscles/", SWITCHABLE_DRAWING).page
+    page.keyboard.press("n")
+    _silence(page, "top 160")
+    step(page, 2)
+    panel, keys = (
+        page.locator("#brain-panel"),
+        {"Muscles": "Activation", "Joints": "Effort", "Neurons": "Response"},
+    )
+    for width, height in [
+        (320, 568),
+        (360, 640),
+        (568, 320),
+        (640, 360),
+        (844, 390),
+        (1024, 600),
+        (1280, 720),
+    ]:
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate(TWO_FRAMES)
+        assert page.locator("#silenced-count").evaluate("(count) => count.scrollWidth <= count.clientWidth")
+        for tab in page.locator("#charts label:visible").all():
+            tab.dispatch_event("click")
+            case, box, labels = (
+                (width, height, tab.inner_text()),
+                panel.bounding_box(),
+                panel.evaluate(_LABELS),
+            )
+            texts = [text for text, *_ in labels]
+            assert {"now", "−2 s", "160 silenced"} <= set(texts), case
+            assert (f"{keys[case[2]]} 0" if case[2] in keys else "0") in texts, case
+            assert any(text.startswith("Silence") for text in texts), case
+            for text, left, top, right, bottom in labels:
+                assert box["x"] <= left < right <= box["x"] + box["width"], (case, text)
+                assert box["y"] <= top < bottom <= box["y"] + box["height"], (case, text)
+            for (a, *one), (b, *other) in itertools.combinations(labels, 2):
+                shared = (min(one[i + 2], other[i + 2]) - max(one[i], other[i]) for i in (0, 1))
+                assert min(shared) <= 0.5, (case, a, b)
+    page.close()
 
 
 def test_closing_the_panel_drops_a_drag_on_the_raster(page):

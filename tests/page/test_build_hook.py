@@ -36,8 +36,9 @@ def test_an_editable_install_goes_on_with_a_warning(build):
 
 
 def test_an_sdist_brings_its_own_page(build, tmp_path):
-    page = tmp_path / "src/nakmuay/assets/page"
-    page.mkdir(parents=True)
-    (page / "index.html").touch()
+    for name in HOOK["BUILT"]:
+        path = tmp_path / "src/nakmuay/assets" / name
+        path.parent.mkdir(parents=True)
+        path.touch()
     (tmp_path / "PKG-INFO").touch()
     assert build("standard") == []

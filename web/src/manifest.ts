@@ -145,13 +145,25 @@ export interface Look {
   glowColour: string;
 }
 
-/** The definitions that `nakmuay brain` uses. */
-export interface BrainSettings {
-  joints: { name: string; limb: string; hinges: string[] }[];
+export interface BodyRow {
+  name: string;
+  limb: string;
+}
+
+/** brain/legend.py defines these. */
+export interface ChartSettings {
+  joints: (BodyRow & { hinges: string[] })[];
   /** Limb by limb. `index` is the place in the model. */
-  muscles: { name: string; limb: string; index: number }[];
-  spreadFloor: number;
+  muscles: (BodyRow & { index: number })[];
+  colours: Record<"effort" | "activation" | "response", string[]>;
+  activationPower: number;
   litAbove: number;
+  tickSeconds: number;
+}
+
+/** The definitions that `nakmuay brain` uses. */
+export interface BrainSettings extends ChartSettings {
+  spreadFloor: number;
   counts: number[];
   settlingTicks: number;
   quietTicks: number;

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { History } from "../src/brain/history";
 import * as signals from "../src/brain/signals";
 import { Survey } from "../src/brain/survey";
+import { scaleOf } from "../src/ui/brain/forecast";
 import { palette, Strip } from "../src/ui/brain/strip";
 
 const rows = (...table: number[][]) => table.map((row) => Float32Array.from(row));
@@ -30,6 +31,8 @@ test("a joint shows its hardest-working motor, up to its limit", () => {
 
 test("brightness is 0.45 at the threshold and stops at 1", () => {
   expect([0, 3, 1000].map((z) => signals.brightness(z, 3))).toEqual([0, 0.45, 1]);
+  expect(signals.brightness(3 * signals.FULL_BRIGHTNESS, 3)).toBe(1);
+  expect(signals.brightness(2.9 * signals.FULL_BRIGHTNESS, 3)).toBeLessThan(1);
 });
 
 test("a random draw has no repeats, and differs from the last", () => {
@@ -70,15 +73,7 @@ test("the survey ranks by response and not by size, from the press on, a tick at
     },
   };
   const lengths = { settlingTicks: 2, quietTicks: 6, responseTicks: 4 };
-  const survey = new Survey(twin, {
-    ...lengths,
-    spreadFloor: 0.05,
-    litAbove: 3,
-    shoveN: 1,
-    joints: [],
-    muscles: [],
-    counts: [],
-  });
+  const survey = new Survey(twin, { ...lengths, spreadFloor: 0.05, shoveN: 1 });
   for (const _ of survey.measure("jab")) {
     expect(steps).toBeLessThanOrEqual(1);
     steps = 0;
@@ -116,4 +111,22 @@ test("a strip scrolls to the left, averages rows that share a pixel, and empties
   expect(reds()).toEqual([0, 51, 102, 255, 0, 0]);
   history.clear();
   expect(reds()).toEqual([0, 0, 0, 0, 0, 0]);
+});
+
+test.each([
+  [
+    [0.93, 0.97],
+    [0, 1],
+  ],
+  [
+    [-3, 41, Number.NaN],
+    [-10, 50],
+  ],
+  [
+    [-1.2, 2.1],
+    [-1.5, 2.5],
+  ],
+  [[], [0, 1]],
+])("the forecast's scale for %j is round, and takes in zero", (values, scale) => {
+  expect(scaleOf(values)).toEqual(scale);
 });

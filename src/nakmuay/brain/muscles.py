@@ -34,10 +34,6 @@ def muscle_names(body: str) -> tuple[str, ...]:
     return musculature(body).names if body in MUSCLE_BODIES else ()
 
 
-def muscle_label(name: str) -> str:
-    return name.replace("_plus", " +").replace("_minus", " −").replace("_", " ")
-
-
 @functools.cache
 def muscle_groups(body: str) -> tuple[MuscleGroup, ...]:
     """The trunk's, then each part's left and right. A real muscle goes with the segment that it ends on."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -14,14 +15,20 @@ from nakmuay.brain.analysis.analyse import LIT_ABOVE, analyse
 from nakmuay.brain.analysis.silence import STUDIES, silence
 from nakmuay.brain.events import SHOVE, TECHNIQUE, plan_events
 from nakmuay.brain.record import record
-from nakmuay.brain.report import folder
+from nakmuay.brain.recording import encode_recording
+from nakmuay.brain.report import folder, replay
 from nakmuay.brain.report.film import body_size, film_pictures
+from nakmuay.destination import OutFolder
 from nakmuay.errors import InputError, require_choice, require_count, require_number
-from nakmuay.files import write_atomically
 from nakmuay.learn.run.runtime import limit_threads
 from nakmuay.policy.file import find_policy, load_policy
 from nakmuay.render.chrome import ChromeRenderer
 from nakmuay.render.video import check_video_path, encode_video
+
+_NO_REPLAY = (
+    "The report will have no replay, because the web page has not been built. To get one, install Node 20 or "
+    "later, then install nakmuay again or, in a checkout, run `npm ci` and `npm run build` in web/."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +39,8 @@ class Brain:
     """A file, a run folder or a shipped name. Without one, the body's shipped policy."""
     out: Path
     """The folder for index.html, results.json, the recording and the charts."""
+    overwrite: bool = False
+    """Replace files in --out that this command did not write, or that have been changed since."""
     body: str | None = None
     techniques: str | None = None
     """Only these, with commas between: jab,cross. Otherwise every button."""
@@ -71,6 +80,7 @@ def run(arguments: list[str]) -> None:
         require_choice("segment", command.segment, [event.name for event in events])
     path = find_policy(command.policy, policy.body)
     name = path.resolve().parent.name if path.stem == "policy" else path.stem
+    out = OutFolder(command.out, "brain", folder.NAMES, overwrite=command.overwrite, inputs=[path])
 
     with contextlib.ExitStack() as stack:
         renderer = None
@@ -78,7 +88,8 @@ def run(arguments: list[str]) -> None:
             check_video_path(command.out / folder.FILM)
             os.environ.setdefault("LP_NUM_THREADS", str(threads))
             renderer = stack.enter_context(ChromeRenderer(*body_size(film_height)))
-        folder.prepare_folder(command.out)
+        if not replay.is_built():
+            print(_NO_REPLAY, file=sys.stderr)
         status = stack.enter_context(Console(stderr=True).status("Recording"))
 
         def announce(doing: str) -> None:
@@ -93,10 +104,11 @@ def run(arguments: list[str]) -> None:
             )
         announce("Writing the report")
         results = folder.with_findings(results)
-        folder.write_folder(command.out, recording, results)
+        files = {folder.RECORDING: encode_recording(recording)} | folder.report_files(recording, results)
         if renderer:
             chosen = [each for each in recording.segments if command.segment in (None, each.event.name)]
             pictures = film_pictures(recording, chosen, layer, lit_above, renderer, announce)
-            write_atomically(command.out / folder.FILM, encode_video(Path(folder.FILM), pictures, threads))
+            files[folder.FILM] = encode_video(Path(folder.FILM), pictures, threads)
+        out.write({command.out / file: content for file, content in files.items()})
     print("\n".join(sentences[0] for sentences in results["summary"].values()))
     print(f"Wrote {command.out / folder.INDEX}" + (f" and {command.out / folder.FILM}" if renderer else ""))

@@ -16,11 +16,8 @@ from nakmuay.body.anatomy import LegMuscle
 from nakmuay.body.muscles import Musculature
 from nakmuay.body.pairs import PULLS
 from nakmuay.body.skeleton import SEGMENTS, SIDES, Hinge, Segment, Vector
+from nakmuay.brain.legend import ACTIVATION_POWER, COLOURS
 
-COLOURS = ("#2e2452", "#8a2360", "#e0303c", "#ff9420", "#fff2a0")
-"""From rest to full activation, evenly spaced in activation ** COLOUR_POWER."""
-COLOUR_POWER = 0.5
-"""Most of standing is done below 25 %, which this spreads over half of the colours."""
 TENDON_COLOUR = "#b9b4b8"
 TENDON_RADIUS_M = 0.003
 NEWTONS_PER_SQUARE_M = 1.6e6
@@ -85,8 +82,8 @@ def muscle_look(muscles: Musculature) -> dict[str, Any]:
             {"name": name} | dataclasses.asdict(belly)
             for name, belly in zip(muscles.names, bellies, strict=True)
         ],
-        "colours": COLOURS,
-        "colour_power": COLOUR_POWER,
+        "colours": COLOURS["activation"],
+        "colour_power": ACTIVATION_POWER,
         "tendon_colour": TENDON_COLOUR,
         "tendon_radius_m": TENDON_RADIUS_M,
         "newtons_per_square_m": NEWTONS_PER_SQUARE_M,

@@ -8,16 +8,16 @@ from typing import Any
 
 from nakmuay.arena import disturb
 from nakmuay.arena.arena import Arena
-from nakmuay.body import look, props
+from nakmuay.body import props
 from nakmuay.body.muscles import FORCE_PARAMETER, MAX_STRENGTH, MUSCLE_BODIES, Musculature, musculature
 from nakmuay.body.scene import BODIES, TICK_SECONDS
 from nakmuay.body.servo import DAMPING_SECONDS, MAX_TORQUE_NM, STIFFNESS_NM_PER_RAD
-from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, HINGE_SPEEDS, SIDES, SITE_NAMES, Region
+from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, HINGE_SPEEDS, SIDES, SITE_NAMES
 from nakmuay.brain.analysis.analyse import LIT_ABOVE, WINDOW
 from nakmuay.brain.analysis.signals import SPREAD_FLOOR
 from nakmuay.brain.analysis.silence import COUNTS
 from nakmuay.brain.events import SHOVE_N
-from nakmuay.brain.joints import JOINTS
+from nakmuay.brain.legend import chart_settings
 from nakmuay.brain.recording import LEAD_TICKS
 from nakmuay.control import allocation, drive, observation, strike
 from nakmuay.control.muscles import LEG_HINGES
@@ -31,6 +31,7 @@ from nakmuay.physics.single import SingleWorld
 from nakmuay.policy.drive import DriveSettings
 from nakmuay.policy.file import encode_policy
 from nakmuay.policy.policy import INPUT_LIMIT, Policy
+from nakmuay.render.look_data import look_data
 
 APP = Path(__file__).parent.parent / "assets" / "page"
 DATA_NAMES = ("scene.xml", "policy.safetensors", "manifest.json")
@@ -82,8 +83,8 @@ def data_files(policy: Policy, other_bodies: Sequence[str] = ()) -> dict[str, by
         # A compressed response does not tell the progress bar how much it will unpack to.
         "bytes": {"scene": len(scene), "policy": len(weights)},
         "constants": _constants() | {"muscles": _muscle_constants(muscles)},
-        "look": _look(bare=bool(muscles.names)) | {"muscles": muscle_look(muscles)},
-        "brain": _brain() | {"muscles": _muscle_rows(muscles)},
+        "look": look_data(bare=bool(muscles.names)) | {"muscles": muscle_look(muscles)},
+        "brain": chart_settings(policy.body, LIT_ABOVE) | _brain(),
     }
     contents = scene, weights, json.dumps(manifest, separators=(",", ":")).encode()
     return dict(zip(DATA_NAMES, contents, strict=True))
@@ -156,51 +157,16 @@ def _muscle_constants(muscles: Musculature) -> dict[str, Any]:
     }
 
 
-def _look(bare: bool) -> dict[str, Any]:
-    parts, shell = (look.BARE_PARTS, look.SHELL_PARTS) if bare else (look.PARTS, ())
-    tables = {"materials": look.MATERIALS, "parts": parts, "shell": shell, "glows": look.GLOWS}
-    plain = {name: [dataclasses.asdict(row) for row in rows] for name, rows in tables.items()}
-    return plain | {"glow_colour": look.GLOW_COLOUR}
-
-
 def _brain() -> dict[str, Any]:
     """The definitions of `nakmuay brain`. The page does its own measuring, so that `play` starts at once."""
     return {
-        "joints": [
-            {"name": name, "limb": _limb(name), "hinges": glow.hinges}
-            for name, glow in zip(JOINTS, look.GLOWS, strict=True)
-        ],
         "spread_floor": SPREAD_FLOOR,
-        "lit_above": LIT_ABOVE,
         "counts": COUNTS,
         "settling_ticks": ticks(WARM_UP_SECONDS) + LEAD_TICKS,
         "quiet_ticks": ticks(QUIET_STANCE_SECONDS),
         "response_ticks": WINDOW.stop - WINDOW.start,
         "shove_n": SHOVE_N,
     }
-
-
-def _muscle_rows(muscles: Musculature) -> list[dict[str, Any]]:
-    """The muscles, limb by limb in the order of the joints."""
-    limbs = [_muscle_limb(*muscle) for muscle in zip(muscles.names, muscles.regions, strict=True)]
-    return [
-        {"name": name, "limb": limb, "index": index}
-        for limb in dict.fromkeys(map(_limb, JOINTS))
-        for index, name in enumerate(muscles.names)
-        if limbs[index] == limb
-    ]
-
-
-def _muscle_limb(name: str, region: Region) -> str:
-    side = name.partition("_")[0]
-    return f"{side} {'leg' if region == 'legs' else 'arm'}" if side in SIDES else "trunk"
-
-
-def _limb(joint: str) -> str:
-    side, _, part = joint.partition(" ")
-    if side not in SIDES:
-        return "trunk"
-    return f"{side} {'leg' if part in ('hip', 'knee', 'ankle', 'toes') else 'arm'}"
 
 
 def _span(columns: slice) -> tuple[int, int]:

@@ -39,6 +39,9 @@ export function jointShares(effort: number[], joints: number[][]): Float32Array 
   return Float32Array.from(joints, (hinges) => Math.min(Math.max(...hinges.map((i) => effort[i])), 1));
 }
 
+/** The response at which `brightness` reaches 1, as a multiple of the threshold. */
+export const FULL_BRIGHTNESS = 12;
+
 /** From 0 to 1, and 0.45 at the threshold. It flattens, since a fall is ten times as loud as a jab. */
 export function brightness(z: number, litAbove: number): number {
   return Math.min((1.125 * z) / (z + 1.5 * litAbove), 1);

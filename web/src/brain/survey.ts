@@ -1,7 +1,7 @@
 /** Measures the neurons at rest and in each move, as `nakmuay brain` does, on a fighter that nobody sees. */
 
 import type { Fighter } from "../fighter";
-import type { BrainSettings } from "../manifest";
+import type { BrainSettings, ChartSettings } from "../manifest";
 import { columnMeans, peakOrder, type Rest, response, restOf, strongest } from "./signals";
 
 /** A technique's name or, with null, a shove from the front, which stands in where there are no buttons. */
@@ -27,7 +27,7 @@ export class Survey {
   /** The survey resets `twin` at will. */
   constructor(
     private readonly twin: Subject,
-    private readonly settings: BrainSettings,
+    private readonly settings: Omit<BrainSettings, keyof ChartSettings | "counts">,
   ) {}
 
   /** Fills in `rest` and the move's `answers`, a tick at a time. Only one of these may be under way. */

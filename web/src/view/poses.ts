@@ -1,4 +1,4 @@
-/** Every body's pose at the last two ticks of a simulation. */
+/** Every body's pose between two ticks. */
 
 import type { MainModule, MjData, MjModel } from "@mujoco/mujoco";
 import { type Object3D, Quaternion, Vector3 } from "three";
@@ -12,6 +12,12 @@ export interface Simulation {
 
 /** Nothing travels this far in a tick, so a body that has was put there, and must not be seen on its way. */
 const JUMP_M = 0.45;
+
+/** Of every body, as MuJoCo lays them out. */
+export interface Snapshot {
+  xpos: ArrayLike<number>;
+  xquat: ArrayLike<number>;
+}
 
 const later = new Vector3();
 const laterTurn = new Quaternion();
@@ -42,13 +48,22 @@ export class Poses {
   place(object: Object3D, name: string): void {
     const body = this.ids.get(name) ?? idOf(this.world, "BODY", name);
     this.ids.set(name, body);
-    object.position.fromArray(this.earlier.xpos, 3 * body);
-    later.fromArray(this.latest.xpos, 3 * body);
-    const blend = object.position.distanceTo(later) > JUMP_M ? 1 : this.blend;
-    object.position.lerp(later, blend);
-    readQuat(object.quaternion, this.earlier.xquat, body);
-    object.quaternion.slerp(readQuat(laterTurn, this.latest.xquat, body), blend);
+    placeBetween(object, this.earlier, this.latest, body, this.blend);
   }
+}
+
+export function placeBetween(
+  object: Object3D,
+  from: Snapshot,
+  to: Snapshot,
+  body: number,
+  share: number,
+): void {
+  object.position.fromArray(from.xpos, 3 * body);
+  later.fromArray(to.xpos, 3 * body);
+  const blend = object.position.distanceTo(later) > JUMP_M ? 1 : share;
+  object.position.lerp(later, blend);
+  readQuat(object.quaternion, from.xquat, body).slerp(readQuat(laterTurn, to.xquat, body), blend);
 }
 
 export function idOf(
@@ -61,6 +76,6 @@ export function idOf(
   return id;
 }
 
-export function readQuat(into: Quaternion, xquat: Float64Array, body: number): Quaternion {
+export function readQuat(into: Quaternion, xquat: ArrayLike<number>, body: number): Quaternion {
   return into.set(xquat[4 * body + 1], xquat[4 * body + 2], xquat[4 * body + 3], xquat[4 * body]);
 }

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from scipy.stats import fisher_exact
 
 from nakmuay.brain.analysis.signals import Table
 from nakmuay.brain.analysis.words import (
+    average_peak,
     cell,
     counted,
     extent,
@@ -18,10 +20,11 @@ from nakmuay.brain.analysis.words import (
     percent,
     ranked_pairs,
     side,
+    times,
     with_spread,
 )
 from nakmuay.brain.events import SHOVE, STANCE, TECHNIQUE, label
-from nakmuay.brain.muscles import muscle_label
+from nakmuay.brain.names import muscle_label
 
 SIGNIFICANT_P = 0.01
 """Stricter than usual, since several counts are each compared with two controls."""
@@ -80,21 +83,24 @@ def _knockdown(results: Table) -> Iterator[str]:
     if not down["falls"]:
         yield f"No push up to {down['newtons']:.0f} N knocked him down."
         return
-    warning = "never halves"
-    if halves["mean"] is not None:
-        warning = f"halves after {with_spread(halves, unit=' ms', scale=1000)}"
+
+    def when(figure: Table, *style: Any) -> str:
+        some = f" in {times(figure)} of {takes} takes" if times(figure) < takes else ""
+        return f"after {with_spread(figure, *style)}{some}"
+
+    warning = f"halves {when(halves, '.0f', ' ms', 1000)}" if times(halves) else "never halves"
     landing = "does not reach the floor while he is watched"
-    if floor["mean"] is not None:
-        landing = f"hits the floor after {with_spread(floor, '.2f', ' s')}"
+    if times(floor):
+        landing = f"hits the floor {when(floor, '.2f', ' s')}"
     yield f"Knocked down by {down['newtons']:.0f} N, his forecast {warning}, and his head or trunk {landing}."
     weaker = listed(f"{newtons:.0f} N" for newtons in down["tries_n"][:-1])
     raised = f" Weaker pushes ({weaker}) left him standing at least once." if down["tries_n"][:-1] else ""
     yield f"He falls in {down['falls']} of {counted(takes, 'take')}.{raised}"
     shoves = [results["segments"][name] for name in names_of(results, SHOVE)]
-    halved = sum(when is not None for shove in shoves for when in shove["forecast_halves_seconds"]["takes"])
+    halved = sum(times(shove["forecast_halves_seconds"]) for shove in shoves)
     yield (
-        f"For comparison, the forecast halves in {halved} of the {len(shoves) * takes} ordinary shoves, of "
-        f"which {sum(shove['falls'] for shove in shoves)} end in a fall."
+        f"For comparison, the forecast halves in {halved} of the {len(shoves) * takes} ordinary shoves, and "
+        f"he falls in {sum(shove['falls'] for shove in shoves)} of them."
     )
 
 
@@ -122,7 +128,7 @@ def _fingerprints(results: Table) -> Iterator[str]:
     grid, shared, core = layer["similarity"], layer["shared"], layer["core"]
     pairs = ranked_pairs(grid, techniques if len(techniques) > 2 else grid["names"])
     (most, alike), (least, unlike) = (
-        (listed(map(label, pair)), f"cosine {cell(grid, *pair):.2f}, sharing {cell(shared, *pair):.0f}")
+        (listed(map(label, pair)), f"cosine {cell(grid, *pair):z.2f}, sharing {cell(shared, *pair):.0f}")
         for pair in (pairs[0], pairs[-1])
     )
     yield (
@@ -139,9 +145,17 @@ def _fingerprints(results: Table) -> Iterator[str]:
     yield f"The mean cosine is {listed(means)}."
     if len(techniques) > 1:
         yield (
-            f"The core, in the top {core['top']} of at least {percent(core['share'])} of the techniques, is "
+            f"The core is the neurons that are in the top {core['top']} of at least {percent(core['share'])} "
+            "of the techniques: "
             f"{counted(len(core['neurons']), 'neuron')} ({extent(core['count']['takes'])} in single takes)."
         )
+    counts: dict[str, list[float]] = {}
+    for pair in ranked_pairs(grid, grid["names"]):
+        counts.setdefault("positive" if cell(grid, *pair) >= 0 else "negative", []).append(
+            cell(shared, *pair)
+        )
+    spans = (f"{extent(among)} where the cosine is {sign}" for sign, among in counts.items())
+    yield f"Of their top {shared['top']} neurons, two moves share {listed(spans)}."
 
 
 def mean_cosine(grid: Table, firsts: list[str], seconds: list[str]) -> float:
@@ -167,7 +181,8 @@ def _force(results: Table) -> Iterator[str]:
     whose = "a servo’s" if results["muscles"] else "its"
     yield (
         f"The heaviest demand is the {label(name)}’s, on the {joint['joint']}: "
-        f"{percent(joint['share']['mean'])} of {whose} maximum over a second, or {joint['nm']:.0f} N·m."
+        f"{percent(joint['share']['mean'])} of {whose} maximum over a second, with a mean torque of "
+        f"{joint['nm']:.0f} N·m."
     )
 
 
@@ -190,11 +205,7 @@ def _muscles(results: Table) -> Iterator[str]:
 
 
 def _layers(results: Table) -> Iterator[str]:
-    names = results["similarity"]["names"]
-    shares = (
-        f"{percent(sum(lit_means(layer, names, 'peak')) / len(names), layer['width'])} of {layer_label(name)}"
-        for name, layer in results["layers"].items()
-    )
+    shares = (f"{average_peak(layer)} of {layer_label(name)}" for name, layer in results["layers"].items())
     yield f"At its peak, the average move lights {listed(shares)}."
 
 
@@ -204,32 +215,38 @@ def _silencing(results: Table) -> Iterator[str]:
     pooled, width = study["pooled"], main_layer(results)["width"]
     baseline, floor = pooled["baseline"], pooled["floor"]
     move = "technique" if names_of(results, TECHNIQUE) else "shove"
-    success = "avoids both a miss and a fall" if baseline["strikes"] else "stays up"
-
-    def rate(score: Table) -> str:
-        return percent(score["successes"], score["trials"])
-
+    controls = {"other": f"another {move}’s", "random": "as many random ones"}
+    controls = {key: title for key, title in controls.items() if pooled[key][0]["trials"]}
     # Holding a whole layer is the floor, whichever neurons were meant.
-    steps = [(index, count) for index, count in enumerate(study["counts"]) if count < width]
-    if steps:
-        index, count = steps[-1]
+    counts = [count for count in study["counts"] if count < width]
+
+    def rates(*scores: Table) -> str:
+        return listed(percent(score["successes"], score["trials"]) for score in scores)
+
+    if counts:
+        # Top neurons disturb the layer more than random ones do, so another move's are the fairer control.
+        key, title = next(iter(controls.items()))
+        own, control = pooled["own"][: len(counts)], pooled[key][: len(counts)]
+        clear = [str(count) for count, *pair in zip(counts, own, control, strict=True) if _differ(*pair)]
+        verdict = (
+            f"clear {'only ' * (len(clear) < len(counts))}at {listed(clear)}" if clear else "never clear"
+        )
         yield (
-            f"With a {move}’s top {count} neurons held at rest, he {success} in {rate(pooled['own'][index])} "
-            f"of trials, against {rate(pooled['random'][index])} with {count} random neurons held, "
-            f"{rate(baseline)} with none and {rate(floor)} with all {width}."
+            f"A {move} succeeds in {rates(baseline)} of trials with no neuron held at rest. With its own top "
+            f"{listed(map(str, counts))} held it succeeds in {rates(*own)}, and with {title} in "
+            f"{rates(*control)}. The difference between the two is {verdict}."
         )
     yield (
         f"With the whole layer held, which leaves the reference motion and a fixed correction, "
-        f"{_outcome(floor)}. With the network free, {_outcome(baseline)}. The difference is what it adds."
+        f"{_outcome(floor)}. With none held, {_outcome(baseline)}."
     )
-    for index, count in steps:
+    for index, count in enumerate(counts):
         own = pooled["own"][index]
         verdicts = (
-            f"{_verdict(own, pooled[key][index])} {control} ({rate(pooled[key][index])})"
-            for key, control in (("random", "as many random ones"), ("other", f"another {move}’s"))
-            if pooled[key][index]["trials"]
+            f"{_verdict(own, pooled[key][index])} {title} ({rates(pooled[key][index])})"
+            for key, title in controls.items()
         )
-        yield f"Without its own top {count} a {move} succeeds in {rate(own)} of trials: {listed(verdicts)}."
+        yield f"Without its own top {count} a {move} succeeds in {rates(own)} of trials: {listed(verdicts)}."
 
 
 def _outcome(score: Table) -> str:
@@ -242,9 +259,13 @@ def _outcome(score: Table) -> str:
     )
 
 
+def _differ(*scores: Table) -> bool:
+    table = [[score["successes"], score["trials"] - score["successes"]] for score in scores]
+    return fisher_exact(table).pvalue < SIGNIFICANT_P  # pyright: ignore[reportAttributeAccessIssue]
+
+
 def _verdict(own: Table, control: Table) -> str:
-    table = [[score["successes"], score["trials"] - score["successes"]] for score in (own, control)]
-    if fisher_exact(table).pvalue >= SIGNIFICANT_P:  # pyright: ignore[reportAttributeAccessIssue]
+    if not _differ(own, control):
         return "not clearly different from losing"
     worse = own["successes"] / own["trials"] < control["successes"] / control["trials"]
     return f"clearly {'worse' if worse else 'better'} than losing"

@@ -62,6 +62,17 @@ def lit_means(layer: Table, names: Sequence[str], moment: str) -> list[float]:
     return [layer["lit"][name][moment]["mean"] for name in names]
 
 
+def average_peak(layer: Table) -> str:
+    """The share of a layer that the average move lights at its peak."""
+    peaks = lit_means(layer, layer["similarity"]["names"], "peak")
+    return percent(sum(peaks) / len(peaks), layer["width"])
+
+
+def times(figure: Table) -> int:
+    """In how many takes it happened."""
+    return sum(value is not None for value in figure["takes"])
+
+
 def cell(grid: Table, first: str, second: str, table: str = "matrix") -> float:
     return grid[table][grid["names"].index(first)][grid["names"].index(second)]
 

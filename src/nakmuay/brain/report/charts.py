@@ -17,6 +17,7 @@ from nakmuay.brain.recording import Recording, Segment
 from nakmuay.brain.report import style
 from nakmuay.brain.report.muscle_chart import muscles_figure
 from nakmuay.brain.report.panel import panel_figure, title_of
+from nakmuay.brain.report.silencing_chart import silencing_figure, success
 
 CHARTS = (
     "network", "panel", "shoves", "knockdown", "lit", "similarity", "shared", "joints",
@@ -37,33 +38,36 @@ def featured(recording: Recording, results: Table) -> Segment:
 
 def draw_charts(recording: Recording, results: Table) -> dict[str, bytes]:
     """Those of `CHARTS` that there is something to show in."""
-    layer, star, study = main_layer(results), featured(recording, results), results.get("silencing")
     with style.chart_style():
-        panel = panel_figure(recording, star, results["layer"], results["lit_above"], (_WIDTH_IN, 8))
-        panel.suptitle(title_of(star), fontsize=14, fontweight="bold")
-        figures = {
-            "network": _network(recording, star, results),
-            "panel": panel,
-            "shoves": _shoves(recording, results),
-            "knockdown": _knockdown(recording, results["knockdown"]),
-            "lit": _lit(layer),
-            "similarity": _pairs(layer["similarity"], "Cosine between fingerprints", style.SIGNED, -1, 1),
-            "shared": _pairs(
-                layer["shared"], "Top neurons in common", style.RESPONSE, 0, layer["shared"]["top"]
-            ),
-            "joints": _joints(results),
-        }
-        if recording.muscles:
-            figures["muscles"] = muscles_figure(recording.body, star, style.short(title_of(star)), _WIDTH_IN)
-        if study:
-            figures["silencing"] = _silencing(study)
-        if study and study["study"] == "full":
-            figures["crossed"] = _crossed(study, layer["width"])
+        figures = chart_figures(recording, results)
         charts = {name: style.png(figure) for name, figure in figures.items()}
         for name in figures.keys() & NARROW_CHARTS:
             figures[name].set_figwidth(_NARROW_IN)
             charts[f"{name}_narrow"] = style.png(figures[name])
-        return charts
+    return charts
+
+
+def chart_figures(recording: Recording, results: Table) -> dict[str, Figure]:
+    layer, star, study = main_layer(results), featured(recording, results), results.get("silencing")
+    panel = panel_figure(recording, star, results["layer"], results["lit_above"], (_WIDTH_IN, 8))
+    panel.suptitle(title_of(star), fontsize=14, fontweight="bold")
+    figures = {
+        "network": _network(recording, star, results),
+        "panel": panel,
+        "shoves": _shoves(recording, results),
+        "knockdown": _knockdown(recording, results["knockdown"]),
+        "lit": _lit(layer),
+        "similarity": _pairs(layer["similarity"], "Cosine between fingerprints", style.SIGNED, -1, 1),
+        "shared": _pairs(layer["shared"], "Top neurons in common", style.RESPONSE, 0, layer["shared"]["top"]),
+        "joints": _joints(results),
+    }
+    if recording.muscles:
+        figures["muscles"] = muscles_figure(recording.body, star, style.short(title_of(star)), _WIDTH_IN)
+    if study:
+        figures["silencing"] = silencing_figure(study, _WIDTH_IN)
+    if study and study["study"] == "full":
+        figures["crossed"] = _crossed(study, layer["width"])
+    return figures
 
 
 def _labels(names: Sequence[str]) -> list[str]:
@@ -121,7 +125,7 @@ def _shoves(recording: Recording, results: Table) -> Figure:
     axes.hlines(np.arange(1, len(groups)) - 0.5, edges[0], edges[-1], style.BACKGROUND, linewidth=5)
     axes.tick_params(length=0)
     axes.set_title("Neurons, by their favourite shove")
-    figure.colorbar(image, label="mean response", pad=0.01)
+    figure.colorbar(image, label="mean response", extend="max", pad=0.01)
     return figure
 
 
@@ -134,15 +138,22 @@ def _knockdown(recording: Recording, knockdown: Table) -> Figure:
         lines[0].set_label(f"{segment.event.newtons:.0f} N from the front")
         height.plot(segment.seconds, segment.trunk_height_m.T, color=colour, linewidth=1.3, alpha=0.85)
     for key, axes, what in (
-        ("forecast_halves_seconds", forecast, "halves"),
-        ("floor_seconds", height, "on the floor"),
+        ("forecast_halves_seconds", forecast, "halves after {ms:.0f} ms"),
+        ("floor_seconds", height, "on the floor after {s:.2f} s"),
     ):
         axes.axvspan(0, pushed.event.seconds, color=style.LINE, alpha=0.6, linewidth=0)
         if (seconds := knockdown[key]["mean"]) is not None:
             axes.axvline(seconds, color=style.YELLOW, linewidth=1, linestyle="--")
-            axes.set_title(f"{what} at {seconds:.2f} s", loc="right", color=style.YELLOW, size=10, weight=400)
+            axes.set_title(
+                what.format(s=seconds, ms=1000 * seconds),
+                loc="right",
+                color=style.YELLOW,
+                size=10,
+                weight=400,
+            )
     figure.legend(loc="outside lower center", ncols=2)
     forecast.set_title("Forecast")
+    forecast.set_ylabel("reward he expects")
     height.set_title("Head and trunk")
     height.set(xlabel="seconds since the push", ylabel="clearance, m")
     return figure
@@ -219,44 +230,9 @@ def _joints(results: Table) -> Figure:
     return figure
 
 
-def _silencing(study: Table) -> Figure:
-    pooled, steps = study["pooled"], np.arange(len(study["counts"]))
-    measures = [("Falls, %", lambda score: 100 * score["falls"] / score["trials"])]
-    if pooled["baseline"]["strikes"]:
-        measures.insert(0, ("Hits, %", lambda score: 100 * score["hits"] / max(score["strikes"], 1)))
-        measures.append(("Miss, cm", lambda score: score["miss_cm"]))
-        measures.append(("Speed, m/s", lambda score: score["speed_m_s"]))
-    across = min(2, len(measures))
-    figure = Figure((_WIDTH_IN, 1.6 + 2.1 * across))
-    for axes, (title, measure) in zip(
-        figure.subplots(across, across, squeeze=False).flat, measures, strict=True
-    ):
-        # Each line is shifted a little, so that equal ones do not hide one another.
-        for key, name, colour, shift in (
-            ("own", "its own top neurons", style.RED, -0.04),
-            ("other", "another move’s", style.YELLOW, 0),
-            ("random", "random neurons", style.BLUE, 0.04),
-        ):
-            if pooled[key][0]["trials"]:
-                axes.plot(steps + shift, list(map(measure, pooled[key])), "o-", color=colour, label=name)
-        axes.axhline(
-            measure(pooled["baseline"]), color=style.GREEN, ls="--", lw=1.2, label="none held", zorder=1
-        )
-        axes.axhline(measure(pooled["floor"]), color=style.DIM, ls=":", label="all held: the floor", zorder=1)
-        axes.set_xticks(steps, map(str, study["counts"]))
-        top = 104 if title.endswith("%") else 1.1 * axes.get_ylim()[1]
-        axes.set(title=title, xlabel="neurons held at rest", ylim=(-0.04 * top, top))
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
-    return figure
-
-
 def _crossed(study: Table, width: int) -> Figure:
     """At the count where a move's own neurons and the others' differ most."""
     pooled, counts = study["pooled"], study["counts"]
-
-    def success(score: Table) -> float:
-        return 100 * score["successes"] / max(score["trials"], 1)
-
     gaps = [abs(success(a) - success(b)) for a, b in zip(pooled["own"], pooled["other"], strict=True)]
     index = max(range(len(counts)), key=lambda index: (counts[index] < width, gaps[index], index))
     moves = study["moves"].values()

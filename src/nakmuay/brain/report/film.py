@@ -12,7 +12,7 @@ from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.brain.analysis.analyse import rest_of
 from nakmuay.brain.analysis.words import percent
 from nakmuay.brain.joints import JOINTS
-from nakmuay.brain.muscles import muscle_label
+from nakmuay.brain.names import muscle_label
 from nakmuay.brain.recording import Recording, Segment
 from nakmuay.brain.report import style
 from nakmuay.brain.report.frames import segment_cameras, segment_frames

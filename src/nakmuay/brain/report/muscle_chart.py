@@ -5,16 +5,16 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
 from nakmuay.arrays import Floats
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.body.skeleton import SIDES
-from nakmuay.brain.muscles import LIMB_PARTS, TRUNK_PARTS, muscle_groups, muscle_label, muscle_names
+from nakmuay.brain.legend import ACTIVATION_POWER
+from nakmuay.brain.muscles import LIMB_PARTS, TRUNK_PARTS, muscle_groups, muscle_names
+from nakmuay.brain.names import muscle_label
 from nakmuay.brain.recording import Segment
 from nakmuay.brain.report import style
-
-ACTIVATION_GAMMA = 0.5
-"""Colour follows this power of the activation, since most muscles spend most of their time below 0.2."""
 
 _ROW_IN, _GROUP_IN = 0.115, 0.42
 
@@ -51,9 +51,18 @@ def muscles_figure(body: str, segment: Segment, title: str, width_in: float) -> 
         axes.axvline(0, color=style.INK, linewidth=0.8, linestyle=(0, (3, 3)))
     for axes in grid[-1]:
         axes.set_xlabel("seconds since the event")
-    scale = ScalarMappable(PowerNorm(ACTIVATION_GAMMA, 0, 1), style.ACTIVATION)
-    ticks = [0, 0.05, 0.2, 0.5, 1]
-    figure.colorbar(scale, ax=grid, location="bottom", label="activation", ticks=ticks, aspect=50, pad=0.01)
+    scale = ScalarMappable(PowerNorm(ACTIVATION_POWER, 0, 1), style.ACTIVATION)
+    ticks, percent = [0, 0.05, 0.25, 0.5, 1], PercentFormatter(1, symbol=" %")
+    figure.colorbar(
+        scale,
+        ax=grid,
+        location="bottom",
+        label="activation",
+        ticks=ticks,
+        format=percent,
+        aspect=50,
+        pad=0.01,
+    )
     figure.suptitle(f"Every muscle: {title}", fontsize=14, fontweight="bold")
     return figure
 
@@ -61,5 +70,5 @@ def muscles_figure(body: str, segment: Segment, title: str, width_in: float) -> 
 def _draw_rows(axes: Axes, segment: Segment, muscles: list[int], edges: Floats) -> None:
     seconds = np.append(segment.seconds, segment.seconds[-1] + TICK_SECONDS)
     levels = segment.tick_activation[:, muscles].T
-    axes.pcolormesh(seconds, edges, levels, cmap=style.ACTIVATION, norm=PowerNorm(ACTIVATION_GAMMA, 0, 1))
+    axes.pcolormesh(seconds, edges, levels, cmap=style.ACTIVATION, norm=PowerNorm(ACTIVATION_POWER, 0, 1))
     axes.set_ylim(edges[-1], 0)

@@ -60,7 +60,7 @@ def panel_figure(
     raster.set_title(layer_label(layer).capitalize())
     raster.set_title("bright is far from rest", loc="right", **_NOTE)
 
-    forecast.plot(seconds, segment.forecast[0], color=style.RED, linewidth=2)
+    forecast.plot(seconds, segment.forecast[0], color=style.GREEN, linewidth=2)
     survived = signals.spans(segment.mode[0] == SURVIVE_MODE)
     for start, stop in survived:
         forecast.axvspan(

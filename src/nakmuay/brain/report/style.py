@@ -15,16 +15,15 @@ from PIL import Image
 
 from nakmuay.arrays import Floats
 from nakmuay.body.look import GLOW_COLOUR
+from nakmuay.brain.legend import COLOURS
 from nakmuay.render.staging import BACKGROUND
 
 INK, DIM, LINE, WELL = "#eef1f7", "#a3adc2", "#2b3345", "#121724"
 YELLOW, BLUE, RED, GREEN, PURPLE = GLOW_COLOUR, "#4cb8ff", "#ff5d6c", "#3ddc97", "#a877ff"
 
-EFFORT = LinearSegmentedColormap.from_list("effort", [WELL, "#553417", "#b5681a", "#f7b52c", "#fff3b8"])
-ACTIVATION = LinearSegmentedColormap.from_list(
-    "activation", [WELL, "#3d1830", "#a3243f", "#ff7a5c", "#fff0dc"]
+EFFORT, ACTIVATION, RESPONSE = (
+    LinearSegmentedColormap.from_list(name, COLOURS[name]) for name in ("effort", "activation", "response")
 )
-RESPONSE = LinearSegmentedColormap.from_list("response", [WELL, "#14284a", "#2079cc", "#6fd3ff", "#ffffff"])
 SIGNED = LinearSegmentedColormap.from_list("signed", [BLUE, "#1f4a7c", WELL, "#9c3340", "#ffb089"])
 
 _SETTINGS: dict[Any, Any] = {

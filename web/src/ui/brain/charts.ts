@@ -1,181 +1,163 @@
-/** The panel's three charts, and the drag over the raster. */
+/** The charts of the body, the neurons and the forecast on one time axis. The page and the report share them. */
 
-import type { Brain } from "../../brain/brain";
-import type { Moment } from "../../brain/history";
-import { brightness, response, rowsBetween } from "../../brain/signals";
-import { clamp } from "../../geometry";
-import type { MuscleLook } from "../../manifest";
-import type { Held } from "../../policy/network";
-import { create, element, readable, setText } from "../dom";
-import { Chart } from "./chart";
-import { palette, Strip } from "./strip";
+import "./charts.css";
+import type { History } from "../../brain/history";
+import { brightness, FULL_BRIGHTNESS } from "../../brain/signals";
+import type { ChartSettings } from "../../manifest";
+import { create } from "../dom";
+import { type Chart, recoveringKey, swatch } from "./chart";
+import { ForecastChart } from "./forecast";
+import { Heatmap, type Rows } from "./heatmap";
+import { bodyRows, labels, scaleKey } from "./rows";
 
-// The report's colours, from brain/report/style.py.
-const EFFORT = palette("#121724", "#553417", "#b5681a", "#f7b52c", "#fff3b8");
-const RESPONSE = palette("#121724", "#14284a", "#2079cc", "#6fd3ff", "#ffffff");
-const SURVIVE_EDGE_PX = 3;
-const SILENCED_TAB_PX = 8;
+/** With less height than this, they take turns. */
+const ALL_AT_ONCE_PX = 330;
+const LABEL_PX = 10;
+const SILENCED = "#ff5d6c";
 
-interface Row {
-  name: string;
-  limb: string;
+/** What to draw. */
+export interface Showing {
+  history: History;
+  /** Undefined while they are being measured. */
+  neurons: Rows | undefined;
+  /** Of a recording: the moments of its event and of the reader's choice. Otherwise the last is now. */
+  replay?: { event: number; cursor: number };
+  /** Rows of the neurons. */
+  silenced?: number[];
+  selected?: number[];
 }
 
 export class Charts {
-  private readonly joints: Chart;
-  private readonly raster: Chart;
-  private readonly forecast: Chart;
-  /** The top chart: of joints or of muscles. */
-  private effort: { strip: Strip; rows: Row[]; of: (moment: Moment) => Float32Array } | null = null;
-  private responses: { strip: Strip; rows: number[] } | null = null;
-  /** The ends of a drag, as shares of the raster's height. */
-  private drag: { pointer: number; from: number; to: number } | null = null;
-  private drawn: unknown[] = [];
+  readonly raster: Heatmap;
+  private readonly joints: Heatmap;
+  private readonly muscles: Heatmap;
+  private readonly forecast: ForecastChart;
+  private readonly rows: Record<"joints" | "muscles", Rows>;
+  private readonly tabs = new Map<Chart, HTMLInputElement>();
+  private readonly keys: Map<Chart, HTMLElement[]>;
+  private readonly timeAxis = create("div", { className: "time-axis", ariaHidden: "true" });
+  private readonly key = create("div", { className: "key" });
+  private visible: Chart[] = [];
+  private showing: Showing | undefined;
+  private timed = "";
 
+  /** They fill `root`, whose size must not depend on its content, until `signal` is aborted. */
   constructor(
-    private readonly brain: Brain,
-    private readonly held: Held,
-    private readonly look: MuscleLook,
+    private readonly root: HTMLElement,
+    private readonly settings: ChartSettings,
+    { signal, forecasts = [] }: { signal?: AbortSignal; forecasts?: number[] },
   ) {
-    const { history, signal } = brain;
-    const charts = ["joints", "raster", "forecast"].map((id) => new Chart(element(id), history));
-    [this.joints, this.raster, this.forecast] = charts;
-    const redraw = () => {
-      this.effort = this.responses = null;
-      this.draw();
+    const { colours, activationPower, litAbove } = settings;
+    const redraw = () => this.showing && this.draw(this.showing);
+    this.muscles = new Heatmap("muscles", "Muscles", colours.activation, redraw);
+    this.joints = new Heatmap("joints", "Joints", colours.effort, redraw);
+    this.raster = new Heatmap("raster", "Neurons", colours.response, redraw);
+    this.forecast = new ForecastChart(forecasts);
+    this.rows = {
+      joints: bodyRows(settings.joints, (moment) => moment.joints),
+      muscles: bodyRows(settings.muscles, (moment) => moment.muscles, activationPower),
     };
-    element("effort-kind").addEventListener("change", redraw, { signal });
-    this.listenToDrags(this.raster.canvas);
-    const sizes = new ResizeObserver(() => {
-      for (const chart of charts) chart.fit();
+    this.muscles.axis.append(...labels(settings.muscles.map(({ limb }) => limb)));
+    this.raster.axis.append(create("span", {}, "Peaks first"), create("span", {}, "Peaks last"));
+    const halfBright = `${100 * 0.5 ** (1 / activationPower)}`;
+    const [lit, brightest] = [`${litAbove} (lit)`, `${Number((FULL_BRIGHTNESS * litAbove).toPrecision(3))}`];
+    this.keys = new Map<Chart, HTMLElement[]>([
+      [this.muscles, [scaleKey("Activation", colours.activation, halfBright, "100 %")]],
+      [this.joints, [scaleKey("Effort", colours.effort, "50", "100 %")]],
+      [this.raster, [scaleKey("Response", colours.response, lit, brightest, brightness(litAbove, litAbove))]],
+    ]);
+
+    const arrange = () => {
+      this.arrange();
       redraw();
-    });
-    for (const { canvas } of charts) sizes.observe(canvas);
-    signal.addEventListener("abort", () => sizes.disconnect());
-    for (const chart of charts) chart.fit();
-  }
-
-  /** The neurons under a drag that has not been let go. */
-  get selected(): number[] {
-    const { drag, brain } = this;
-    return (drag && brain.rows?.slice(...rowsBetween(drag.from, drag.to, brain.width))) ?? [];
-  }
-
-  /** Forget a drag that has not been let go. A hidden raster has no rows under the pointer. */
-  dropDrag(): void {
-    this.drag = null;
-  }
-
-  /** Draws only if something has changed. `silenced` is how many neurons are held. */
-  update(silenced: number): void {
-    const { history, rows, preset, layer } = this.brain;
-    const shown = [history.added, rows, layer, preset, silenced, this.drag];
-    if (shown.some((value, i) => value !== this.drawn[i])) this.draw();
-    this.drawn = shown;
-  }
-
-  private draw(): void {
-    const { joints, raster, forecast } = this;
-    this.effort ??= this.chooseEffort();
-    joints.heatmap(this.effort.strip);
-    raster.clear();
-    this.drawRaster();
-    for (const chart of [joints, raster]) {
-      chart.surviveBand(SURVIVE_EDGE_PX);
-      chart.marks();
+    };
+    const chooser = create("div", { className: "tabs", role: "radiogroup", ariaLabel: "Chart" });
+    const body = settings.muscles.length ? [this.muscles, this.joints] : [this.joints];
+    for (const chart of [...body, this.raster, this.forecast]) {
+      const radio = create("input", { type: "radio", name: "chart", onchange: arrange });
+      radio.checked = chart === this.raster;
+      this.tabs.set(chart, radio);
+      chooser.append(create("label", {}, radio, chart.title));
     }
-    forecast.clear();
-    forecast.surviveBand(forecast.height, 0.35);
-    forecast.forecast();
-    forecast.marks(true);
-    this.showNumbers();
+    root.classList.add("charts");
+    root.replaceChildren(
+      chooser,
+      ...[...this.tabs.keys()].map(({ figure }) => figure),
+      this.timeAxis,
+      this.key,
+    );
+    const sizes = new ResizeObserver(arrange);
+    sizes.observe(root);
+    signal?.addEventListener("abort", () => sizes.disconnect());
   }
 
-  private chooseEffort(): NonNullable<Charts["effort"]> {
-    const { history, settings } = this.brain;
-    const { colours, colourPower } = this.look;
-    const muscles = settings.muscles.length > 0 && element<HTMLInputElement>("show-muscles").checked;
-    const rows = muscles ? settings.muscles : settings.joints;
-    const of = (moment: Moment) => (muscles ? moment.muscles : moment.joints);
-    const shaded = (moment: Moment) =>
-      of(moment).map((level) => clamp(level, 0, 1) ** (muscles ? colourPower : 1));
-    const height = muscles ? Math.min(rows.length, this.joints.canvas.height) : rows.length;
-    element("brain-panel").classList.toggle("showing-muscles", muscles);
-    this.labelRows(rows);
-    return { strip: new Strip(history, height, muscles ? palette(...colours) : EFFORT, shaded), rows, of };
-  }
-
-  private drawRaster(): void {
-    const { raster, drag } = this;
-    const { rows, rest, layer, history, settings } = this.brain;
-    if (!rows || !rest) return;
-    if (this.responses?.rows !== rows) {
-      const strip = new Strip(history, Math.min(rows.length, raster.canvas.height), RESPONSE, (moment) => {
-        const z = response(moment.neurons[layer - 1], rest);
-        return rows.map((neuron) => brightness(z[neuron], settings.litAbove));
-      });
-      this.responses = { strip, rows };
+  draw(showing: Showing): void {
+    const { history, neurons, replay, silenced = [], selected = [] } = showing;
+    const { raster, visible } = this;
+    const first = !this.showing;
+    this.showing = showing;
+    if (first) this.arrange();
+    const now = history.moments.at(replay?.cursor ?? -1);
+    for (const kind of ["muscles", "joints"] as const) {
+      if (visible.includes(this[kind])) this[kind].draw(history, now, this.rows[kind]);
     }
-    raster.heatmap(this.responses.strip);
-
-    const levels = this.held.get(layer);
-    const silent = (row: number) => levels && row < rows.length && !Number.isNaN(levels[rows[row]]);
-    for (let start = 0; start < rows.length; start++) {
-      let stop = start;
-      while (silent(stop)) stop++;
-      if (stop === start) continue;
-      raster.tint(start, stop, rows.length, "#ff2d4438");
-      raster.tint(start, stop, rows.length, "#ff5d6c", SILENCED_TAB_PX);
-      start = stop;
+    if (visible.includes(raster)) {
+      raster.draw(history, now, neurons);
+      raster.tint(silenced, `${SILENCED}88`);
+      raster.tint(silenced, SILENCED, 2, 10);
+      raster.tint(selected, "#ffffff55");
     }
-    if (drag) raster.tint(...rowsBetween(drag.from, drag.to, rows.length), rows.length, "#ffffff55");
+    if (visible.includes(this.forecast)) this.forecast.draw(history, now);
+    for (const chart of visible) chart.marks(history, chart === visible.at(-1), replay?.cursor);
+    this.labelTime(history.capacity, replay?.event);
   }
 
-  private showNumbers(): void {
-    const { history, rest, layer, width, settings } = this.brain;
-    const now = history.moments.at(-1);
-    if (!now || !this.effort) return;
-    const levels = this.effort.of(now);
-    const hardest = levels.indexOf(Math.max(...levels));
-    const share = `${(100 * levels[hardest]).toFixed(0)} %`;
-    setText(element("joints-now"), hardest < 0 ? "" : `${readable(this.effort.rows[hardest].name)} ${share}`);
-    const lit = rest && response(now.neurons[layer - 1], rest).filter((z) => z > settings.litAbove);
-    setText(element("raster-now"), lit ? `${lit.length} of ${width} lit` : "");
-    setText(element("forecast-now"), now.forecast.toFixed(Math.abs(now.forecast) < 10 ? 2 : 0));
+  /** Choose the charts and the labels that there is room for. */
+  private arrange(): void {
+    const { root, tabs, raster, forecast, joints, settings } = this;
+    if (!root.clientHeight) return;
+    const compact = root.clientHeight < ALL_AT_ONCE_PX;
+    const offered = [...tabs.keys()].filter((chart) => compact || (chart !== raster && chart !== forecast));
+    const chosen = offered.find((chart) => tabs.get(chart)?.checked) ?? offered[0];
+    this.visible = compact ? [chosen] : [chosen, raster, forecast];
+    root.classList.toggle("compact", compact);
+    for (const [chart, radio] of tabs) {
+      radio.checked = chart === chosen;
+      radio.parentElement?.toggleAttribute("hidden", offered.length < 2 || !offered.includes(chart));
+      chart.figure.hidden = !this.visible.includes(chart);
+    }
+    const silenceable = this.showing?.silenced && this.visible.includes(raster);
+    const scales = this.visible.flatMap((chart) => this.keys.get(chart) ?? []);
+    this.key.replaceChildren(
+      ...scales,
+      ...(silenceable ? [swatch("silenced", SILENCED)] : []),
+      recoveringKey(),
+    );
+    const roomy = !compact && joints.canvas.clientHeight >= LABEL_PX * settings.joints.length;
+    joints.axis.replaceChildren(...labels(settings.joints.map(({ name, limb }) => (roomy ? name : limb))));
+    for (const chart of this.visible) chart.fit();
+    this.timed = "";
   }
 
-  /** A label for each joint, and one for each limb where those would not fit, or the rows are muscles. */
-  private labelRows(rows: Row[]): void {
-    const short = (name: string) => readable(name.replace(/^left/, "L").replace(/^right/, "R"));
-    const { joints } = this.brain.settings;
-    element("joint-names").replaceChildren(...joints.map(({ name }) => create("span", {}, short(name))));
-    const limbs = [...new Set(rows.map((row) => row.limb))].map((limb) => {
-      const label = create("span", {}, short(limb));
-      label.style.flexGrow = `${rows.filter((row) => row.limb === limb).length}`;
-      return label;
-    });
-    element("limb-names").replaceChildren(...limbs);
-  }
-
-  private listenToDrags(canvas: HTMLCanvasElement): void {
-    const listen = (
-      type: `pointer${"down" | "move" | "up"}` | "lostpointercapture",
-      listener: (event: PointerEvent) => void,
-    ) => canvas.addEventListener(type, listener, { signal: this.brain.signal });
-    const shareOf = ({ offsetY }: PointerEvent) => offsetY / canvas.clientHeight;
-    listen("pointerdown", (event) => {
-      if (this.drag || event.button !== 0) return;
-      canvas.setPointerCapture(event.pointerId);
-      this.drag = { pointer: event.pointerId, from: shareOf(event), to: shareOf(event) };
-    });
-    listen("pointermove", (event) => {
-      if (this.drag?.pointer === event.pointerId) this.drag = { ...this.drag, to: shareOf(event) };
-    });
-    listen("pointerup", ({ pointerId }) => {
-      if (this.drag?.pointer === pointerId && this.selected.length) this.brain.silence(this.selected);
-    });
-    listen("lostpointercapture", ({ pointerId }) => {
-      if (this.drag?.pointer === pointerId) this.drag = null;
-    });
+  private labelTime(ticks: number, event: number | undefined): void {
+    if (this.timed === `${ticks} ${event}`) return;
+    this.timed = `${ticks} ${event}`;
+    const { timeAxis, settings } = this;
+    const [spanSeconds, zeroSeconds] = [ticks, event ?? ticks].map((count) => count * settings.tickSeconds);
+    const step = [0.5, 1, 2].find((seconds) => (seconds * timeAxis.clientWidth) / spanSeconds > 42) ?? 5;
+    timeAxis.replaceChildren();
+    for (let at = zeroSeconds % step; at <= spanSeconds; at += step) {
+      const seconds = Number((at - zeroSeconds).toFixed(1));
+      const label = create(
+        "span",
+        {},
+        at === spanSeconds && !seconds ? "now" : `${seconds} s`.replace("-", "−"),
+      );
+      // Near an end, a label slides along its tick so that it stays inside the chart.
+      const share = at / spanSeconds;
+      label.style.left = `${100 * share}%`;
+      label.style.setProperty("--tick", share < 0.06 ? "0%" : share > 0.92 ? "100%" : "50%");
+      timeAxis.append(label);
+    }
   }
 }

@@ -1,16 +1,28 @@
 /** The brain panel's switch, buttons and words. Nothing is built or measured until it is first opened. */
 
 import { Brain, type Preset } from "../../brain/brain";
+import { response } from "../../brain/signals";
 import type { Game } from "../../game";
 import type { Manifest } from "../../manifest";
 import type { View } from "../../view/view";
 import { create, element, readable, setText } from "../dom";
 import { Charts } from "./charts";
+import type { Rows } from "./heatmap";
+import { neuronRows } from "./rows";
+import { Selection } from "./selection";
+
+interface Parts {
+  brain: Brain;
+  charts: Charts;
+  selection: Selection;
+}
 
 export class BrainPanel {
-  private parts: { brain: Brain; charts: Charts } | undefined;
+  private parts: Parts | undefined;
   private presets: { button: HTMLButtonElement; kind: Preset["kind"]; count: number }[] = [];
   private open = false;
+  private neurons: { order: number[]; rows: Rows } | undefined;
+  private drawn: unknown[] = [];
 
   constructor(
     private readonly game: Game,
@@ -35,14 +47,14 @@ export class BrainPanel {
     document.body.classList.toggle("brain-open", this.open);
     this.parts ??= this.build();
     this.parts.brain.watch(this.open);
-    this.parts.charts.dropDrag();
+    this.parts.selection.drop();
     this.view.resize();
     this.update();
   }
 
   update(): void {
     if (!this.parts) return;
-    const { brain, charts } = this.parts;
+    const { brain, selection } = this.parts;
     const counts = [...this.game.fighter.held].map(([layer, levels]) => ({
       layer,
       count: levels.reduce((sum, level) => sum + Number(!Number.isNaN(level)), 0),
@@ -52,18 +64,17 @@ export class BrainPanel {
     setText(element("silenced-badge"), silenced ? `${silenced}` : "");
     if (!this.open) return;
 
-    charts.update(silenced);
+    this.draw(this.parts, silenced);
     const { preset, answer, layer, move } = brain;
     const name = readable(move ?? "a shove");
     const where = counts.map((held) => held.layer).sort();
-    const [headline, detail] = charts.selected.length
-      ? [`${charts.selected.length} selected`, "Let go to silence them"]
+    const [headline, detail] = selection.rows.length
+      ? [`${selection.rows.length} selected`, "Let go to silence them"]
       : silenced
         ? [`${silenced} silenced`, `${describe(preset)}, layer ${where.join(" and ")}`]
-        : ["None silenced", answer ? "Pick some, or drag on them" : "Measuring…"];
+        : ["None silenced", answer ? "Pick, or drag on rows" : "Measuring…"];
     setText(element("silenced-count"), headline);
     setText(element("silenced-how"), detail);
-    setText(element("raster-order"), answer ? `${name}: first to peak at the top` : `Measuring: ${name}`);
     setText(element("presets-title"), `Silence neurons: ${name}`);
     element("restore").toggleAttribute("disabled", !silenced);
     for (const { button, kind, count } of this.presets) {
@@ -72,6 +83,31 @@ export class BrainPanel {
       if (button.ariaPressed !== pressed) button.ariaPressed = pressed;
       button.toggleAttribute("disabled", !answer);
     }
+  }
+
+  /** Only if something has changed. */
+  private draw({ brain, charts, selection }: Parts, silencedCount: number): void {
+    const { history, rows: order, rest, layer, preset, settings } = brain;
+    const selected = selection.rows;
+    const state = [history, history.added, order, layer, preset, silencedCount, selected[0], selected.length];
+    if (state.every((value, i) => value === this.drawn[i])) return;
+    this.drawn = state;
+    const isSilenced = (neuron: number) =>
+      !Number.isNaN(this.game.fighter.held.get(layer)?.[neuron] ?? Number.NaN);
+    if (this.neurons?.order !== order) {
+      this.neurons = order &&
+        rest && {
+          order,
+          rows: neuronRows(
+            order,
+            ({ neurons }) => response(neurons[layer - 1], rest),
+            settings.litAbove,
+            isSilenced,
+          ),
+        };
+    }
+    const silenced = (order ?? []).flatMap((neuron, row) => (isSilenced(neuron) ? [row] : []));
+    charts.draw({ history, neurons: this.neurons?.rows, silenced, selected });
   }
 
   /** Another body has another network, so nothing that was measured or silenced carries over. */
@@ -84,8 +120,8 @@ export class BrainPanel {
     this.update();
   }
 
-  private build(): { brain: Brain; charts: Charts } {
-    const { held, policy } = this.game.fighter;
+  private build(): Parts {
+    const { policy } = this.game.fighter;
     const brain = new Brain(this.game, this.manifest.brain);
     for (const chip of element("layers").querySelectorAll("label")) chip.remove();
     for (let layer = 1; layer <= policy.actor.hiddenSizes.length; layer++) {
@@ -99,7 +135,13 @@ export class BrainPanel {
       element("layers").append(create("label", { className: "chip" }, radio, `${layer}`));
     }
     this.buildPresets(brain);
-    return { brain, charts: new Charts(brain, held, this.manifest.look.muscles) };
+    const charts = new Charts(element("charts"), brain.settings, { signal: brain.signal });
+    const silenceRows = (rows: number[]) => brain.silence(rows.flatMap((row) => brain.rows?.[row] ?? []));
+    return {
+      brain,
+      charts,
+      selection: new Selection(charts.raster, () => brain.rows?.length ?? 0, silenceRows),
+    };
   }
 
   private buildPresets(brain: Brain): void {
@@ -116,12 +158,23 @@ export class BrainPanel {
       return made;
     };
     const counts = brain.settings.counts.filter((count) => count < brain.width);
-    const groups = (counts.length ? (["top", "random"] as const) : []).map((kind) => {
-      const buttons = counts.map((count) => button(kind, count));
-      return create("div", { className: "segments" }, create("span", {}, readable(kind)), ...buttons);
-    });
-    const all = create("div", { className: "segments" }, button("all", brain.width));
-    element("presets").replaceChildren(...groups, all);
+    const group = (title: string, buttons: HTMLElement[]) =>
+      create(
+        "div",
+        { className: "segments" },
+        create("span", {}, create("i", {}, "Silence "), title),
+        ...buttons,
+      );
+    const kinds = counts.length ? (["top", "random"] as const) : [];
+    element("presets").replaceChildren(
+      ...kinds.map((kind) =>
+        group(
+          kind,
+          counts.map((count) => button(kind, count)),
+        ),
+      ),
+      group("", [button("all", brain.width)]),
+    );
   }
 }
 
