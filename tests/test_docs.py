@@ -22,6 +22,13 @@ def test_the_python_example_lands_its_strike(page, capsys):
     assert "hit=True" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(("page", "printed"), [("docs/bout.md", "teep on the"), ("docs/code.md", "0 falls")])
+def test_every_program_on_a_page_runs(page, printed, capsys):
+    for program in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL):
+        exec(program, {})
+    assert printed in capsys.readouterr().out
+
+
 def test_the_example_technique_reaches_its_target(tmp_path):
     path = tmp_path / "example.toml"
     path.write_text(example("docs/techniques.md", "toml"), encoding="utf-8")

@@ -16,6 +16,7 @@ class Exchange:
     """Counts are for both fighters together."""
 
     seconds: float
+    """With both on their feet."""
     thrown: int
     clean: int
     blocked: int
@@ -29,14 +30,14 @@ def exchange(policy: Policy, seconds: float, seed: int = 0) -> Exchange:
     """The policy against itself. After a fall both start again, out of range."""
     bout = Bout("basic", "basic", seed, red_policy=policy, blue_policy=policy)
     fighters, blows = (bout.red, bout.blue), []
-    thrown = falls = ticks_over = 0
+    thrown = falls = 0
     for ticks_left in reversed(range(ticks(seconds))):
         bout.step()
         thrown += sum(map(_one_tick_into_a_technique, fighters))
-        ticks_over += bout.over
-        if ticks_over > ticks(_AFTER_A_FALL_SECONDS) or not ticks_left:
+        if bout.over or not ticks_left:
             blows += bout.blows
-            falls, ticks_over = falls + sum(fighter.falls for fighter in fighters), 0
+            bout.step(ticks(_AFTER_A_FALL_SECONDS) * bout.over)
+            falls += sum(fighter.falls for fighter in fighters)
             bout.reset()
     clean = sum(blow.clean for blow in blows)
     return Exchange(seconds, thrown, clean, len(blows) - clean, falls)

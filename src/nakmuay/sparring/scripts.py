@@ -13,8 +13,8 @@ from nakmuay.policy.policy import FIRST_BUTTON
 Corner = Callable[[FighterHandle, FighterHandle], object]
 """Given a fighter and his opponent ten times a second, and commands the first."""
 
-# Waits are counted in decisions, and only while he is free to act.
-REST_DECISIONS, PATIENCE_DECISIONS = (0, 12), 15
+# Waits are counted in decisions, from when the last strike began.
+REST_DECISIONS, PATIENCE_DECISIONS = (0, 16), 15
 NEAR_ENOUGH_M, SQUARE_ENOUGH_RAD = 0.1, 0.2
 STICK_A_METRE, STICK_RANGE = 2.5, (0.35, 0.7)
 TURN_A_RADIAN = 2.5
@@ -30,7 +30,7 @@ class Basic:
 
     def __call__(self, me: FighterHandle, opponent: FighterHandle) -> None:
         strikes = [clip.info.name for clip in me.policy.clips[FIRST_BUTTON:] if clip.info.strike]
-        if me.queue or me.mode not in ("stance", "walk") or opponent.mode == "down":
+        if me.queue or me.mode in ("survive", "down") or opponent.mode == "down":
             me.walk(0, 0)
             me.turn(0)
             return
