@@ -14,8 +14,8 @@ Corner = Callable[[FighterHandle, FighterHandle], object]
 """Given a fighter and his opponent ten times a second, and commands the first."""
 
 # Waits are counted in decisions, from when the last strike began.
-REST_DECISIONS, PATIENCE_DECISIONS = (0, 16), 15
-NEAR_ENOUGH_M, SQUARE_ENOUGH_RAD = 0.1, 0.2
+REST_DECISIONS, PATIENCE_DECISIONS = (0, 8), 14
+NEAR_ENOUGH_M, SQUARE_ENOUGH_RAD = 0.13, 0.2
 STICK_A_METRE, STICK_RANGE = 2.5, (0.35, 0.7)
 TURN_A_RADIAN = 2.5
 
