@@ -1,6 +1,7 @@
 """What users stored with release 0.1.0 opens, and the programs in its docs run.
 
-That release's own code wrote everything in data/format-1. Its run is tested in learn/test_nothing_lost.py.
+That release's own code wrote everything in data/format-1. Its run and its recording are tested in the
+folders learn and brain.
 """
 
 import re
@@ -8,7 +9,6 @@ import re
 import numpy as np
 import pytest
 
-from nakmuay.brain.recording import load_recording
 from nakmuay.motion.mocap.preview import read_original
 from nakmuay.motion.solve import position_at, site_path, solve
 from nakmuay.motion.technique import load_technique
@@ -35,17 +35,6 @@ def test_a_technique_gives_the_strike_that_it_gave(name, frames, passes):
 
 def test_an_imported_techniques_capture_opens():
     assert read_original(FORMAT_1 / "imported.toml", 111).joints.shape[::2] == (111, 3)
-
-
-def test_a_recording_opens():
-    """It was cut down to two ticks a segment."""
-    recording = load_recording(FORMAT_1 / "brain-recording.npz")
-    assert recording.widths == {"actor_1": 512, "actor_2": 512, "critic_1": 256, "critic_2": 128}
-    jab = recording.segments[1]
-    assert (jab.event.name, jab.event.family, jab.event.seconds) == ("jab", "punch", 0.62)
-    assert jab.forecast[0] == pytest.approx([1.8949573, 1.9187921])
-    assert jab.neurons["actor_2"][0, 1, :2] == pytest.approx([-0.04834, -0.1656], rel=1e-3)
-    assert jab.torque_nm[0, 0, :2] == pytest.approx([18.23, -48.9], rel=1e-3)
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/muscles.md", "docs/export.md"])

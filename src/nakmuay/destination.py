@@ -177,4 +177,4 @@ class OutFile:
 
 def record_path(folder: Path, command: str) -> Path:
     """Where `command` lists what it wrote in `folder`. The list travels with the folder."""
-    return folder / f"nakmuay-{command}.json"
+    return folder / f"nakmuay-{command.replace(' ', '-')}.json"

@@ -11,14 +11,14 @@ import tyro
 from nakmuay.body.scene import PLAY_HZ
 from nakmuay.destination import OutFile, OutFolder, record_path
 from nakmuay.errors import InputError, require_choice, require_number
-from nakmuay.export import bvh, glb, mjcf, onnx_actor, table
+from nakmuay.export import bvh, glb, mjcf, onnx_actor, onnx_routine, table
 from nakmuay.export.routine import parse_moves, perform
 from nakmuay.export.site import Site
 from nakmuay.fighter import Fighter
 from nakmuay.policy.file import find_policy, load_policy
 
 _SUFFIXES = {"onnx": [".onnx"], "mjcf": [".xml", ".mjcf"], "bvh": [".bvh"], "glb": [".glb"], "csv": [".csv"]}
-_SIMULATED = ("bvh", "glb", "csv")
+_SIMULATED = ("bvh", "glb", "csv", "routine")
 
 
 @dataclass(frozen=True)
@@ -27,15 +27,15 @@ class Export:
 
     kind: tyro.conf.Positional[str]
     """site (the page, for any static host), onnx (the actor), mjcf (the body), bvh or glb (an animation),
-    or csv (angles, forces and muscles over time)."""
+    csv (angles, forces and muscles over time), or routine (a folder that runs without nakmuay)."""
     out: Path
-    """The file to write or, for site, the folder."""
+    """The file to write or, for site and routine, the folder."""
     policy: str | None = None
     """A file, a run folder or a shipped name. Without one, the body's shipped policy."""
     body: str | None = None
     """Without one, the policy's own, or servo."""
     do: str | None = None
-    """For bvh, glb and csv: the techniques, with commas between. Without any, three seconds of stance."""
+    """For bvh, glb, csv and routine: the techniques, with commas between. Without any, the stance."""
     on: Literal["air", "bag"] = "air"
     fps: float = 60
     """For bvh and glb. A csv has a row for every physics step."""
@@ -46,7 +46,7 @@ class Export:
 
 def run(arguments: list[str]) -> None:
     command = tyro.cli(Export, args=arguments, prog="nakmuay export")
-    kind, out = require_choice("kind of export", command.kind, ["site", *_SUFFIXES]), command.out
+    kind, out = require_choice("kind of export", command.kind, ["site", *_SUFFIXES, "routine"]), command.out
     require_number("--fps", command.fps, 1, PLAY_HZ)
     policy = load_policy(command.policy, command.body)
     names = [] if command.do is None else parse_moves(command.do, policy.buttons)
@@ -57,9 +57,11 @@ def run(arguments: list[str]) -> None:
     if kind == "site":
         site, notice = Site(policy), {"anatomy-notice.txt": mjcf.anatomy_notice().encode()}
         folder = _claim_folder(command, [*site, *notice], inputs)
-        files = {out / name: content for name, content in (dict(site) | notice).items()}
-        folder.write(files)
-        size = sum(map(len, files.values()))
+        size = _fill(folder, dict(site) | notice)
+    elif kind == "routine":
+        require_choice("thing for a routine to strike", command.on, ["air"])
+        folder = _claim_folder(command, onnx_routine.FILES, inputs)
+        size = _fill(folder, onnx_routine.routine_files(Fighter(policy, policy.body, command.seed), names))
     else:
         file = _claim_file(command, inputs)
         fighter = Fighter(policy, policy.body, command.seed)
@@ -72,12 +74,18 @@ def run(arguments: list[str]) -> None:
 
 
 def _claim_folder(command: Export, names: Sequence[str], inputs: Sequence[Path]) -> OutFolder:
-    out = command.out
-    folder = OutFolder(out, "export", names, overwrite=command.overwrite, inputs=inputs)
+    # Each kind has its own record, so that one never clears another away.
+    out, owner = command.out, "export" if command.kind == "site" else f"export {command.kind}"
+    folder = OutFolder(out, owner, names, overwrite=command.overwrite, inputs=inputs)
     # A slip such as `--out .` would scatter files among the user's own.
-    if not (command.overwrite or record_path(out, "export").exists()) and any(out.glob("[!.]*")):
+    if not (command.overwrite or record_path(out, owner).exists()) and any(out.glob("[!.]*")):
         raise InputError(f"{out} holds other files. Choose a new or empty folder, or add --overwrite.")
     return folder
+
+
+def _fill(folder: OutFolder, files: dict[str, bytes]) -> int:
+    folder.write({folder.path / name: content for name, content in files.items()})
+    return sum(map(len, files.values()))
 
 
 def _claim_file(command: Export, inputs: Sequence[Path]) -> OutFile:

@@ -1,6 +1,5 @@
-"""`nakmuay film`: an animation of the chrome fighter throwing techniques."""
+"""`nakmuay film`: an animation of the chrome fighter throwing techniques, or of a bout."""
 
-import dataclasses
 import os
 import sys
 from dataclasses import dataclass
@@ -8,38 +7,42 @@ from pathlib import Path
 from typing import Literal
 
 import tyro
-from rich.console import Console
-from rich.progress import track
 
-from nakmuay.destination import OutFile
-from nakmuay.errors import require_count, require_number
-from nakmuay.export.routine import parse_moves, perform
+from nakmuay.bout import Bout
+from nakmuay.errors import InputError, require_count
+from nakmuay.export.film import RINGSIDE_DEG, SIZE, Film
+from nakmuay.export.routine import parse_moves
 from nakmuay.fighter import Fighter
 from nakmuay.learn.run.runtime import limit_threads
 from nakmuay.policy.file import find_policy, load_policy
-from nakmuay.render.chrome import ChromeRenderer
 from nakmuay.render.staging import Camera
-from nakmuay.render.video import check_video_path, encode_video
 
 
-@dataclass(frozen=True)
-class Film:
-    """Simulate techniques one after another, and film the chrome fighter. It needs no screen."""
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Film the chrome fighter throwing techniques one after another, or two in a bout. It needs no screen."""
 
-    do: str
+    do: str | None = None
     """The techniques, with commas between: jab,cross,right_high_kick."""
+    bout: bool = False
+    """Instead of --do: two fighters, each led by the script `basic`."""
     out: Path
     """A .gif (20 fps) or an .mp4 (60 fps)."""
     on: Literal["air", "bag"] = "air"
     policy: str | None = None
     """A file, a run folder or a shipped name. Without one, the body's shipped policy."""
     body: str | None = None
+    blue_policy: str | None = None
+    """In a bout, --policy and --body are red's, and these two are blue's."""
+    blue_body: str | None = None
+    seconds: float = 10
+    """The length of a bout. It ends sooner if one of them falls."""
     glow: bool = True
     """Light each joint with its effort."""
-    size: tuple[int, int] = (520, 330)
+    size: tuple[int, int] = SIZE
     """Width and height, in pixels."""
-    bearing: float = Camera().bearing_deg
-    """Where the camera stands, in degrees: 0 in front of him, -90 on his right."""
+    bearing: float | None = None
+    """Where the camera stands, in degrees: 0 in front of him, -90 on his right. -58, or -75 in a bout."""
     seed: int = 0
     threads: int = 0
     """0 uses every core."""
@@ -48,24 +51,36 @@ class Film:
 
 
 def run(arguments: list[str]) -> None:
-    command = tyro.cli(Film, args=arguments, prog="nakmuay film")
-    fps = check_video_path(command.out)
+    command = tyro.cli(Options, args=arguments, prog="nakmuay film")
+    if command.bout == (command.do is not None):
+        raise InputError("Give either --do, with the techniques to throw, or --bout.")
+    if command.bout and command.on == "bag":
+        raise InputError("There is no bag in a bout. Leave out --on.")
+    if not command.bout and (command.blue_policy or command.blue_body):
+        raise InputError("--blue-policy and --blue-body need --bout.")
     threads = limit_threads(require_count("threads", command.threads, 0, 1024))
-    view = Camera(bearing_deg=require_number("bearing", command.bearing))
-    policy = load_policy(command.policy, command.body)
-    fighter = Fighter(policy, policy.body, command.seed)
-    names = parse_moves(command.do, fighter.techniques)
-    source = find_policy(command.policy, policy.body)
-    out = OutFile(command.out, "film", overwrite=command.overwrite, inputs=[source])
     os.environ.setdefault("LP_NUM_THREADS", str(threads))
-    with ChromeRenderer(*command.size) as renderer:
-        frames = perform(fighter, names, command.on, fps)
-        if not command.glow:
-            frames = [dataclasses.replace(frame, effort=None) for frame in frames]
-        # The camera stands still, because a GIF stores only what changes.
-        camera = renderer.stage.camera_for(frames, renderer.width / renderer.height, view)
-        shown = track(frames, "Filming", console=Console(stderr=True), transient=True)
-        out.write(encode_video(command.out, (renderer.draw(frame, camera) for frame in shown), threads))
-    if fighter.mode == "down":
-        print("He fell, and the film ends there. Another --seed gives another start.", file=sys.stderr)
-    print(f"Wrote {command.out}: {len(frames) / fps:.1f} s, {command.out.stat().st_size / 1e6:.1f} MB")
+    policy = load_policy(command.policy, command.body)
+    inputs = [find_policy(command.policy, policy.body), find_policy(command.blue_policy)]
+    film = Film(
+        command.out,
+        command.size,
+        glow=command.glow,
+        overwrite=command.overwrite,
+        inputs=inputs,
+        threads=threads,
+    )
+    if command.do is None:
+        blue = load_policy(command.blue_policy, command.blue_body)
+        bout = Bout("basic", "basic", command.seed, red_policy=policy, blue_policy=blue)
+        seconds = film.bout(
+            bout, command.seconds, RINGSIDE_DEG if command.bearing is None else command.bearing
+        )
+        fighters = {"Red": bout.red, "Blue": bout.blue}
+    else:
+        fighter, names = Fighter(policy, seed=command.seed), parse_moves(command.do, policy.buttons)
+        bearing = Camera().bearing_deg if command.bearing is None else command.bearing
+        seconds, fighters = film.routine(fighter, names, command.on, bearing), {"He": fighter}
+    for who in (who for who, fighter in fighters.items() if fighter.mode == "down"):
+        print(f"{who} fell, and the film ends there. Another --seed gives another start.", file=sys.stderr)
+    print(f"Wrote {command.out}: {seconds:.1f} s, {command.out.stat().st_size / 1e6:.1f} MB")

@@ -20,9 +20,9 @@ COMMANDS = {
     "benchmark": ("benchmark", "Time training on this machine, beside bare physics and Stable-Baselines3"),
     "evaluate": ("evaluate", "Measure a policy at 500 Hz"),
     "brain": ("brain", "Look inside a policy: neurons, joint effort and silencing"),
-    "film": ("film", "Film the chrome fighter, as a GIF or an MP4"),
+    "film": ("film", "Film techniques or a bout, as a GIF or an MP4"),
     "technique": ("technique", "Import a technique from motion capture, or preview one"),
-    "export": ("export", "Write a site, a network, a model, an animation or a table"),
+    "export": ("export", "Write a site, a network, a model, an animation, a table or a routine"),
 }
 _EXTRAS = dict.fromkeys(("jax", "optax", "tensorboardX", "filelock"), "train") | {"ray": "cluster"}
 _INTERRUPTED = 130

@@ -1,7 +1,8 @@
 """Techniques thrown one after another in simulation, for a film, an animation or a table."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -27,31 +28,33 @@ def parse_moves(listed: str, buttons: Sequence[str]) -> list[str]:
     return [require_choice("technique", name.strip(), buttons) for name in listed.split(",")]
 
 
-def play(fighter: Fighter, names: Sequence[str], on: str, watch: Callable[[int], None]) -> None:
+def pressing(fighter: Fighter, names: Sequence[str], on: str) -> Iterator[int]:
     """Press each button as soon as he is back in the stance.
 
-    `watch` is called after every physics step, with the number of presses so far.
+    It yields the number of presses so far, and the caller steps him one tick each time.
     """
+    yield from [0] * ticks(_LEAD_SECONDS if names else _LEAD_SECONDS + _STANDING_SECONDS)
     pressed = 0
-
-    def step(count: int = 1) -> None:
-        fighter.step(count, watcher=lambda: watch(pressed))
-
-    fighter.step(ticks(WARM_UP_SECONDS))
-    step(ticks(_LEAD_SECONDS if names else _LEAD_SECONDS + _STANDING_SECONDS))
     for name in names:
         fighter.press(name, on=on)
         pressed, waited = pressed + 1, 0
         while fighter.mode not in ("stance", "down") and waited < ticks(_PATIENCE_SECONDS):
-            step()
+            yield pressed
             waited += not fighter.controller.state.in_technique[0]
         if fighter.mode == "down":
             break
-    step(ticks(_TAIL_SECONDS))
+    yield from [pressed] * ticks(_TAIL_SECONDS)
+
+
+def play(fighter: Fighter, names: Sequence[str], on: str, watch: Callable[[int], None]) -> None:
+    """`watch` is called after every physics step, with the number of presses so far."""
+    fighter.step(ticks(WARM_UP_SECONDS))
+    for pressed in pressing(fighter, names, on):
+        fighter.step(watcher=functools.partial(watch, pressed))
 
 
 def perform(fighter: Fighter, names: Sequence[str], on: str, fps: float) -> list[Frame]:
-    """`play`, sampled `fps` times a second. A frame's effort is the mean until the next frame."""
+    """`play`, sampled `fps` times a second."""
     data, state = fighter.data, fighter.controller.state
     steps, presses = list[Frame](), list[int]()
 
@@ -66,7 +69,11 @@ def perform(fighter: Fighter, names: Sequence[str], on: str, fps: float) -> list
     play(fighter, names, on, watch)
     if presses:
         _ease_props(steps, presses)
+    return sampled(steps, fps)
 
+
+def sampled(steps: Sequence[Frame], fps: float) -> list[Frame]:
+    """From one for each physics step. A frame's effort is the mean until the next frame."""
     stride = PLAY_HZ / fps
     frames = []
     for moment in np.arange(0, len(steps) - 1.001, stride).tolist():

@@ -4,6 +4,7 @@ MuJoCo supplies the context and the multisampled buffer. Its own shading has no 
 chrome looking like grey plastic, so the meshes are drawn here, with OpenGL 1.1's sphere mapping.
 """
 
+import itertools
 import math
 from typing import Self
 
@@ -19,12 +20,22 @@ from nakmuay.geometry import smoothstep
 from nakmuay.render.context import open_context
 from nakmuay.render.matcap import matcap
 from nakmuay.render.mesh import Mesh, merged_meshes
-from nakmuay.render.staging import BACKGROUND, FIELD_OF_VIEW_DEG, MATERIALS, PARTS, Camera, Frame, Stage
+from nakmuay.render.staging import (
+    BACKGROUND,
+    BLUE_MATERIALS,
+    FIELD_OF_VIEW_DEG,
+    MATERIALS,
+    PARTS,
+    Camera,
+    Frame,
+    Stage,
+)
 
 MAX_PIXELS = 4096
 
 _FLOOR_COLOUR = "#39445c"
-_FLOOR_RADIUS_M = 2.4
+_FLOOR_RADIUS_M, _TILES_M, _DUSK_M = 2.4, 2.65, 2.95
+"""How far the floor is lit; then the half sides of the tiles, and of the darkness that must cover them."""
 _LEVEL = np.eye(3)[:2]
 _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 _GLOW_HINGES = [[HINGE_NAMES.index(name) for name in glow.hinges] for glow in GLOWS]
@@ -46,13 +57,17 @@ class ChromeRenderer:
         except mujoco.FatalError as error:
             self._context.free()
             raise InputError(f"This machine's OpenGL cannot draw off screen: {error}.") from error
-        self._matcaps = {material.name: self._texture(matcap(material)) for material in MATERIALS}
+        red, blue = (
+            {each.name: self._texture(matcap(each)) for each in own} for own in (MATERIALS, BLUE_MATERIALS)
+        )
+        self._matcaps = red, red | blue
         x, y = np.meshgrid(*[np.linspace(-1, 1, 512)] * 2)
         radius = np.hypot(x, y)
         self._dot = self._texture(_white(smoothstep(1 - radius) ** 2))
         # Lines every half metre give the eye something to measure his steps against.
-        lines = np.minimum(*(np.abs((t * _FLOOR_RADIUS_M + 0.25) % 0.5 - 0.25) for t in (x, y))) < 0.007
-        self._floor = self._texture(_white(smoothstep(1 - radius) * (0.72 + 0.28 * lines)))
+        lines = np.minimum(*(np.abs((t * _TILES_M + 0.25) % 0.5 - 0.25) for t in (x, y))) < 0.007
+        self._tiles = self._texture(_white(0.72 + 0.28 * lines))
+        self._dusk = self._texture(_white(1 - smoothstep(1 - radius * _DUSK_M / _FLOOR_RADIUS_M)))
         self._lists = {key: self._compile(mesh) for key, mesh in merged_meshes(PARTS).items()}
 
     def __enter__(self) -> Self:
@@ -66,9 +81,9 @@ class ChromeRenderer:
         self._buffers.free()
         self._context.free()
 
-    def draw(self, frame: Frame, camera: Camera) -> Floats:
+    def draw(self, frame: Frame, camera: Camera, glow: bool = True) -> Floats:
         """sRGB bytes (height, width, 3)."""
-        gl, places = self._gl, self.stage.places(frame)
+        gl, placed = self._gl, [self.stage.places(each) for each in frame.fighters]
         self._context.make_current()
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._buffers)
         gl.glViewport(0, 0, self.width, self.height)
@@ -76,10 +91,12 @@ class ChromeRenderer:
         gl.glClear(gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT)
         gl.glEnable(gl.GL_TEXTURE_2D)
         self._aim(camera)
-        self._draw_floor(places, camera)
-        self._draw_solids(places)
-        if frame.effort is not None:
-            self._draw_glows(places, frame.effort, camera)
+        self._draw_floor(placed, camera)
+        for places, matcaps in zip(placed, self._matcaps, strict=False):
+            self._draw_solids(places, matcaps)
+        for places, fighter in zip(placed, frame.fighters, strict=True):
+            if glow and fighter.effort is not None:
+                self._draw_glows(places, fighter.effort, camera)
         picture = np.empty((self.height, self.width, 3), np.uint8)
         mujoco.mjr_readPixels(picture, None, mujoco.MjrRect(0, 0, self.width, self.height), self._buffers)
         return picture[::-1].copy()
@@ -96,19 +113,21 @@ class ChromeRenderer:
         gl.glMatrixMode(gl.GL_MODELVIEW)
         gl.glLoadMatrixd(view.T.copy())
 
-    def _draw_floor(self, places: dict[str, Floats], camera: Camera) -> None:
+    def _draw_floor(self, placed: list[dict[str, Floats]], camera: Camera) -> None:
         gl = self._gl
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA)
         middle = np.array([*camera.look_at[:2], 0])
-        self._sprite(self._floor, middle, _FLOOR_RADIUS_M * _LEVEL, (*_shares(_FLOOR_COLOUR), 1))
+        # The light follows the camera, but the lines stay put, or his feet would seem to slide.
+        self._sprite(self._tiles, np.round(2 * middle) / 2, _TILES_M * _LEVEL, (*_shares(_FLOOR_COLOUR), 1))
+        self._sprite(self._dusk, middle, _DUSK_M * _LEVEL, (*_shares(BACKGROUND), 1))
         # A soft blot under each segment, tighter and darker the lower it is, stands in for a shadow.
-        for segment in SEGMENTS:
+        for places, segment in itertools.product(placed, SEGMENTS):
             x, y, z = places[segment.name][:3, 3]
             darkness = 0.7 / (1 + 9 * max(z, 0))
             self._sprite(self._dot, np.array([x, y, 0]), (0.2 + 0.3 * z) * _LEVEL, (0, 0, 0, darkness))
 
-    def _draw_solids(self, places: dict[str, Floats]) -> None:
+    def _draw_solids(self, places: dict[str, Floats], matcaps: dict[str, int]) -> None:
         gl = self._gl
         switches = (gl.GL_DEPTH_TEST, gl.GL_TEXTURE_GEN_S, gl.GL_TEXTURE_GEN_T)
         gl.glDisable(gl.GL_BLEND)
@@ -119,7 +138,7 @@ class ChromeRenderer:
             gl.glTexGeni(coordinate, gl.GL_TEXTURE_GEN_MODE, gl.GL_SPHERE_MAP)
         for (name, material), display_list in self._lists.items():
             if name in places:
-                gl.glBindTexture(gl.GL_TEXTURE_2D, self._matcaps[material])
+                gl.glBindTexture(gl.GL_TEXTURE_2D, matcaps[material])
                 gl.glPushMatrix()
                 gl.glMultMatrixd(places[name].T.copy())
                 gl.glCallList(display_list)

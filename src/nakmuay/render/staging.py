@@ -2,21 +2,26 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import mujoco
 import numpy as np
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from nakmuay.arrays import Floats
 from nakmuay.body import look, props
 from nakmuay.body.look import Loft, Material, Part
+from nakmuay.body.ring import PREFIXES
 from nakmuay.body.scene import Scene
-from nakmuay.body.skeleton import SEGMENTS
+from nakmuay.body.skeleton import POSE, SEGMENTS
 
 BACKGROUND = "#0b0e15"
 BLOCK_HALF_SIZE_M = 0.12
 FIELD_OF_VIEW_DEG = 24.0
 
+_MARGIN_M = 0.55
+"""Cameras frame the segments' origins, so this has to hold a head, a glove or half the bag."""
+_EASING_SECONDS = 0.5
 _IN_SIGHT_M = 30.0
 """Props that are not in use wait about 100 m away."""
 
@@ -33,6 +38,21 @@ class Frame:
     target: Floats | None = None
     block: Floats | None = None
     """The steel block's x, y, z and yaw."""
+    blue: "Frame | None" = None
+    """A second fighter, in blue. Only his `qpos` and `effort` are used."""
+
+    @staticmethod
+    def of(model: mujoco.MjModel, data: mujoco.MjData) -> "Frame":
+        """What a `Fighter`'s or a `Bout`'s scene shows now."""
+        if mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_BODY, f"{PREFIXES[0]}pelvis") < 0:
+            return Frame(data.qpos.copy(), data.mocap_pos.copy())
+        starts = (model.jnt_qposadr[model.body(f"{prefix}pelvis").jntadr[0]] for prefix in PREFIXES)
+        red, blue = (data.qpos[start : start + POSE.stop].copy() for start in starts)
+        return Frame(red, blue=Frame(blue))
+
+    @property
+    def fighters(self) -> tuple["Frame", ...]:
+        return (self,) if self.blue is None else (self, self.blue)
 
 
 @dataclass(frozen=True)
@@ -89,6 +109,12 @@ MATERIALS = (
     Material("hide", "#262830", 0.0, 0.45, clearcoat=0.2),
     Material("marker", "#27e08a", 0.0, 0.4, emission=0.8),
 )
+BLUE_MATERIALS = tuple(
+    replace(material, colour=colour)
+    for material in look.MATERIALS
+    if (colour := {"leather": "#0f46c8", "satin": "#0e3fb8"}.get(material.name))
+)
+"""They take the place of those of the same name on the second fighter."""
 PARTS = (
     *look.PARTS,
     *(part for prop in props.HANGING_PROPS for part in _hanging(prop)),
@@ -130,17 +156,45 @@ class Stage:
         return places
 
     def camera_for(self, frames: Sequence[Frame], aspect: float, view: Camera | None = None) -> Camera:
-        """A fixed camera, from the direction of `view`, that keeps him in sight through all the frames."""
+        """A fixed camera, from the direction of `view`, that keeps everyone in sight in all frames."""
         view = view or Camera()
-        seen = [self.places(frame) for frame in frames]
+        seen = [self.places(frame) for each in frames for frame in each.fighters]
         points = np.array([place[:3, 3] for row in seen for name, place in row.items() if name != "block"])
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
         flat = (points - middle) @ view.axes[:2].T
         low, high = flat.min(axis=0), flat.max(axis=0)
         x, y, z = middle + (low + high) / 2 @ view.axes[:2]
-        # The points are the segments' origins, so the margin has to hold a head, a glove or half the bag.
-        width, height = high - low + 0.55
+        width, height = high - low + _MARGIN_M
         return Camera((x, y, z), float(max(height, width / aspect)), view.bearing_deg, view.elevation_deg)
+
+    def ringside_cameras(
+        self, frames: Sequence[Frame], aspect: float, fps: float, bearing_deg: float
+    ) -> list[Camera]:
+        """One for each frame of a bout. It glides after them, `bearing_deg` from the line between them."""
+        reach = round(2 * _EASING_SECONDS * fps)
+
+        def eased(values: Floats) -> Floats:
+            return gaussian_filter1d(values, reach / 2, axis=0, mode="nearest", radius=reach)
+
+        points = np.array(
+            [
+                [[place[:3, 3] for place in self.places(each).values()] for each in frame.fighters]
+                for frame in frames
+            ]
+        )
+        red, blue = points.mean(axis=2).swapaxes(0, 1)
+        x, y, _ = eased(blue - red).T
+        points = points.reshape(len(frames), -1, 3)
+        middles = eased((points.min(axis=1) + points.max(axis=1)) / 2)
+        bearings = np.degrees(eased(np.unwrap(np.arctan2(y, x)))) + bearing_deg
+        cameras = [
+            Camera(tuple(middle), 0, bearing) for middle, bearing in zip(middles, bearings, strict=True)
+        ]
+        flat = (points - middles[:, None]) @ np.array([camera.axes[:2].T for camera in cameras])
+        needed_m = ((2 * np.abs(flat).max(axis=1) + _MARGIN_M) / [aspect, 1]).max(axis=1)
+        # Easing a running maximum of the same reach never gives less than a frame needs.
+        heights = eased(maximum_filter1d(needed_m, 2 * reach + 1))
+        return [replace(camera, height_m=height) for camera, height in zip(cameras, heights, strict=True)]
 
 
 def _transform(position: Floats, rotation: Floats) -> Floats:

@@ -38,7 +38,7 @@ def featured(recording: Recording, results: Table) -> Segment:
 
 def draw_charts(recording: Recording, results: Table) -> dict[str, bytes]:
     """Those of `CHARTS` that there is something to show in."""
-    with style.chart_style():
+    with style.chart_style(segment.event.label for segment in recording.segments):
         figures = chart_figures(recording, results)
         charts = {name: style.png(figure) for name, figure in figures.items()}
         for name in figures.keys() & NARROW_CHARTS:

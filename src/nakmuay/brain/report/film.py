@@ -19,6 +19,7 @@ from nakmuay.brain.report.frames import segment_cameras, segment_frames
 from nakmuay.brain.report.panel import panel_figure, title_of
 from nakmuay.control.modes import MODES
 from nakmuay.render.chrome import ChromeRenderer
+from nakmuay.render.fonts import USUAL_FAMILY, family_for
 from nakmuay.render.video import FPS
 
 _FPS = FPS[".mp4"]
@@ -41,9 +42,10 @@ def film_pictures(
 ) -> Iterator[Floats]:
     """Sixty pictures a second, of each segment's first take in turn."""
     height, rest = renderer.height, rest_of(recording, layer)
-    heading, detail = _font("bold", height / 25), _font("normal", height / 45)
+    detail = _font(USUAL_FAMILY, "normal", height / 45)
     for number, segment in enumerate(segments, start=1):
         announce(f"Filming {segment.event.label} ({number} of {len(segments)})")
+        heading = _font(family_for(title_of(segment)), "bold", height / 25)
         panel = _RunningPanel(recording, segment, layer, lit_above, height)
         frames = segment_frames(segment, renderer.stage, _FPS)
         cameras = segment_cameras(frames, renderer.stage, 1.1 * renderer.width / height, _FPS)
@@ -74,7 +76,7 @@ class _RunningPanel:
     def __init__(
         self, recording: Recording, segment: Segment, layer: str, lit_above: float, side: int
     ) -> None:
-        with style.chart_style():
+        with style.chart_style([segment.event.label]):
             figure = panel_figure(recording, segment, layer, lit_above, (_PANEL_INCHES, _PANEL_INCHES))
             # Type cannot be set much smaller than this, so a small film shrinks a larger drawing.
             figure.set_dpi(max(side / _PANEL_INCHES, 60))
@@ -97,5 +99,5 @@ class _RunningPanel:
         return picture
 
 
-def _font(weight: str, pixels: float) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(findfont(FontProperties(family="DejaVu Sans", weight=weight)), max(pixels, 4))
+def _font(family: str, weight: str, pixels: float) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(findfont(FontProperties(family=[family], weight=weight)), max(pixels, 4))

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,6 +16,7 @@ from PIL import Image
 from nakmuay.arrays import Floats
 from nakmuay.body.look import GLOW_COLOUR
 from nakmuay.brain.legend import COLOURS
+from nakmuay.render.fonts import USUAL_FAMILY, family_for
 from nakmuay.render.staging import BACKGROUND
 
 INK, DIM, LINE, WELL = "#eef1f7", "#a3adc2", "#2b3345", "#121724"
@@ -40,9 +41,10 @@ _SETTINGS: dict[Any, Any] = {
 
 
 @contextmanager
-def chart_style() -> Iterator[None]:
+def chart_style(names: Iterable[str]) -> Iterator[None]:
     """Both make and draw figures inside this, since matplotlib creates some of its text only as it draws."""
-    with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
+    fonts: dict[Any, Any] = {"font.family": [*dict.fromkeys([USUAL_FAMILY, *map(family_for, names)])]}
+    with matplotlib.style.context(["default", _SETTINGS, fonts]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
 
