@@ -34,7 +34,7 @@ def measure(policy: Policy, app_bytes: int) -> None:
             Path(folder, name).write_bytes(content)
         printed = subprocess.check_output(["node", "--import", "tsx", "tools/speed.ts", folder], cwd=WEB)
     for name, value in json.loads(printed).items():
-        print(f"{value:7.1f} {name.replace('_', ' ')}")
+        print(f"{value:7.1f} times real time, for {name}")
 
 
 def main() -> None:

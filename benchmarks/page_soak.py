@@ -68,7 +68,7 @@ WATCH = """async () => {
       (part) => typeof part === "string" || sound(part));
   let wasDown = false;
   game.on("tick", () => {
-    const { world, controller } = game.fighter, { state } = controller;
+    const { world, controllers } = (game.exchange?.bout ?? game.fighter).arena, [{ state }] = controllers;
     const arrays = ["qpos", "qvel", "act", "ctrl"].map((name) => world.field(name));
     const numbers = [arrays, state, game.latest.card, game.clock.pace, view.orbit.camera.position];
     seen.NaNs += !sound(numbers) || document.body.textContent.includes("NaN");
@@ -92,6 +92,7 @@ POINT_ON = """(selector, share) => {
 # Memory depends on the body and the panel, so every sample is taken with the same ones.
 SETTLE = """async () => {
   if (!document.getElementById("brain-panel").hidden) document.getElementById("brain").click();
+  nakmuay.game.watchExchange(false);
   await nakmuay.bodies.pick(nakmuay.bodies.entries[0].name);
   nakmuay.view.draw(0);
   const { memory, programs } = nakmuay.view.renderer.info;
@@ -198,7 +199,7 @@ class Player:
             "#cancel",
             "#picker label",
             "#aim label",
-            "#glow, #brain, #reset",
+            "#exchange, #glow, #brain, #reset",
             "#brain-panel .chip",
         )
         self._tap(self.random.choice(groups))

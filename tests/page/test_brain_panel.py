@@ -16,7 +16,7 @@ _HELD = """Object.fromEntries([...nakmuay.fighter.held].map(
 # From one phase of the rhythm, so that two throws differ only by what is silenced.
 _THROW = """() => {
   const { game, fighter } = nakmuay;
-  fighter.controller.reset(0);
+  fighter.arena.stand([0]);
   game.throwTechnique();
   nakmuay.step(50);
   return game.latest.card.strike;

@@ -45,7 +45,7 @@ def page(opened):
       window.drawing = false;
       nakmuay.game.choose({ surface: "air", height: "middle" });
       nakmuay.view.orbit.goHome();
-      nakmuay.game.reset();
+      nakmuay.game.watchExchange(false);
     }""")
     yield opened.page
     assert opened.errors == []
@@ -136,7 +136,7 @@ def test_shoves_made_during_a_pause_do_not_add_up(page):
       game.reset();
       for (let i = 0; i < shoves; i++) game.shove(900, 0);
       if (reset) game.reset();
-      fighter.controller.reset(0);
+      fighter.reset(0);
       nakmuay.step(8);
       return fighter.world.qvel[0];
     }"""
@@ -265,6 +265,44 @@ def test_a_swipe_along_the_picker_picks_nothing(page):
         True,
         "jab",
     ]
+
+
+def test_two_scripted_fighters_exchange_blows_and_start_again_after_a_fall(page):
+    page.get_by_role("button", name="Watch two fighters").tap()
+    expect(page.locator("#strike")).to_be_hidden()
+    for key in ("Space", "c", "x", "n"):
+        page.keyboard.press(key)
+    assert page.evaluate("[nakmuay.view.figures.length, nakmuay.fighter.mode]") == [2, "stance"]
+    assert on_screen(page, "head", 0)[0] < on_screen(page, "head", 1)[0]
+
+    blow = page.evaluate("""() => {
+      const { exchange } = nakmuay.game;
+      for (let tick = 0; tick < 3000 && !exchange.blows.length; tick++) nakmuay.step(1);
+      return exchange.blows.at(-1);
+    }""")
+    expect(page.locator("#last-blow")).to_contain_text(f"the {blow['where']} at {blow['speed']:.1f} m/s")
+
+    page.evaluate("nakmuay.game.reset(); nakmuay.game.exchange.bout.blue.shove(3000, 0); nakmuay.step(60)")
+    expect(page.locator("#mode")).to_have_text("Blue down")
+    page.evaluate("nakmuay.step(100)")
+    expect(page.locator("#mode")).to_have_text("Exchange")
+    assert page.locator("#tally td:last-child b").all_text_contents() == ["0", "1"]
+    page.keyboard.press("t")
+    assert step(page, 1) == ["stance"] and page.evaluate("nakmuay.view.figures.length") == 1
+
+
+def test_a_second_world_on_the_same_model_does_not_stop_the_cube(page):
+    moved_m = page.evaluate("""() => {
+      const { world } = nakmuay.fighter, twin = world.twin(), [[x]] = world.bodyState("cube");
+      nakmuay.game.throwCube(0);
+      const from = world.qpos[x];
+      twin.reset();
+      twin.forward();
+      twin.free();
+      nakmuay.step(5);
+      return from - world.qpos[x];
+    }""")
+    assert moved_m > 0.5
 
 
 def test_the_stick_walks_dashes_and_lets_go(page):

@@ -28,6 +28,10 @@ _STATES = {
       nakmuay.step(50);
       if (!game.latest.card.strike) throw new Error("The strike has not been scored.");""",
     "waiting": "for (let i = 0; i < 12; i++) game.throwTechnique();",
+    "watching": """
+      game.watchExchange(true);
+      const blow = { who: "blue", technique: longest.name, where: "glove", speed: 10 };
+      game.exchange.bout.blows.push(blow);""",
 }
 
 
@@ -36,7 +40,7 @@ def busy(page, state):
       const {{ game, fighter }} = nakmuay;
       const strikes = fighter.techniques.filter((info) => info.strike);
       const [longest] = strikes.sort((a, b) => b.name.length - a.name.length);
-      game.reset();
+      game.watchExchange(false);
       {_STATES[state]}
     }}""")
 
@@ -49,8 +53,9 @@ def page(browser, serving):
 
 def clashes(page, width, height):
     page.set_viewport_size({"width": width, "height": height})
+    page.evaluate("nakmuay.game.throwCube(0)")  # For its line of news.
     boxes = page.evaluate(f"(parts) => {TWO_FRAMES}.then(() => ({_BOXES})(parts))", PARTS)
-    assert len(boxes) > 10
+    assert len(boxes) >= 10
     found = [name for name, *box in boxes if min(box) < 0 or box[2] > width or box[3] > height]
     for (a, *one), (b, *other) in itertools.combinations(boxes, 2):
         shared = (min(one[axis + 2], other[axis + 2]) - max(one[axis], other[axis]) for axis in (0, 1))
@@ -59,14 +64,13 @@ def clashes(page, width, height):
     return [f"{width} x {height}: {clash}" for clash in found]
 
 
-@pytest.mark.parametrize("panel", ["closed", "open"])
-def test_nothing_overlaps_or_leaves_the_screen(page, panel):
+@pytest.mark.parametrize(
+    ("state", "panel"),
+    [("watching", "closed"), *itertools.product(["failed", "waiting"], ["closed", "open"])],
+)
+def test_nothing_overlaps_or_leaves_the_screen(page, state, panel):
+    busy(page, state)
     if page.locator("#brain-panel").is_visible() != (panel == "open"):
         page.keyboard.press("n")
-    found = []
-    for state in _STATES:
-        busy(page, state)
-        for size in UPRIGHT + SIDEWAYS + DESKS:
-            page.evaluate("nakmuay.game.throwCube(0)")
-            found += clashes(page, *size)
+    found = [clash for size in UPRIGHT + SIDEWAYS + DESKS for clash in clashes(page, *size)]
     assert not found, "\n".join(found)

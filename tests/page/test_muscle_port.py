@@ -25,7 +25,7 @@ def _assert_port_agrees(recording, folder):
 def test_allocated_drive_agrees(node, body, tmp_path):
     # In an impact, allocation can turn the networks' last bit of rounding into 6e-4 of excitation.
     recording = Recording(Fighter(body=body), shared_actions=True)
-    *_, last = buttons = recording.fighter.techniques
+    *_, last = buttons = recording.subject.techniques
     for ticks, call in (
         (25, ("shove", 400, 70, 0.15)),
         (32, ("throw_cube", 5.5, 7.5, 200)),

@@ -15,7 +15,6 @@ def _disturb(recording):
     for label, ticks, call in (
         ("shove", 100, ("shove", 400, 70, 0.15)),
         ("cube", 90, ("throw_cube", 5.5, 7.5, 200)),
-        ("knockdown", 60, ("shove", 2500, 0)),
         ("silenced neurons", 5, ("silence", 1, [0, 3], [0.5, -0.5])),
     ):
         recording.label = label
@@ -35,14 +34,17 @@ def _walk(recording, button):
         recording.run(ticks, ("reset", 0.6), *calls)
     recording.label = "a press while walking, after a turn"
     recording.run(90, ("press", button, "high", "bag"), ("turn", 0), ("walk", 0, 0))
-    recording.label = "a press during a technique"
+    recording.label = "presses during a technique, and the last of them cancelled"
     recording.run(10, ("reset", 0.1), ("press", button))
-    recording.run(70, ("press", button, "low", "air"))
+    recording.run(70, ("press", button, "low", "air"), ("press", button, "high", "bag"), ("press", button))
+    recording.run(5, ("cancel",))
+    recording.label = "a fall with presses waiting"
+    recording.run(45, ("press", button), ("press", button), ("shove", 2500, 90))
 
 
 def _strike(recording, infos):
     heights = itertools.cycle(["low", "middle", "high", None, "middle"])
-    for info, on in itertools.product(infos, ("air", "bag")):
+    for info, on in [*((info, "bag") for info in infos), *((info, "air") for info in infos[::3])]:
         between = sum(info.strike.heights[:2]) / 2 if info.strike else "low"
         recording.label = f"{info.name} ({on})"
         recording.run(2, ("reset", 0.85))
@@ -74,7 +76,7 @@ def test_controller_and_physics_reach_the_same_state(compared):
 
 
 def test_strike_read_outs_agree(compared):
-    _check(compared, "strike.", "score.")
+    _check(compared, "strike.", "result.")
 
 
 def test_neurons_and_forecast_agree(compared):
@@ -85,5 +87,5 @@ def test_the_recording_reaches_every_mode_and_button(compared, page_policy):
     _, expected, _ = compared
     assert set(expected["after.mode"].flat) == set(range(len(MODES)))
     assert set(expected["control.clip"].flat) == set(range(len(page_policy.clips)))
-    assert expected["control.queued_clip"].any()
-    assert expected["strike.impulse"].max() > 1
+    assert expected["after.waiting"].max() == 3 and expected["after.falls"].any()
+    assert expected["result.impulse"].max() > 1

@@ -5,7 +5,6 @@ import gzip
 import http.client
 import json
 import re
-import shutil
 import socket
 import subprocess
 import sys
@@ -100,7 +99,7 @@ def test_a_policy_stands_in_for_its_own_body_and_comes_first(built_app):
 
 
 def test_another_body_is_read_only_when_asked_for(built_app, serving, monkeypatch, tmp_path, capsys):
-    shutil.copy(policy_file.find_policy(None), tmp_path)
+    (tmp_path / "servo.safetensors").write_bytes(encode_policy(load_policy()))
     (tmp_path / "myoleg80.safetensors").write_bytes(b"damaged")
     monkeypatch.setattr(policy_file, "SHIPPED", tmp_path)
     with serving(Site(load_policy())) as running:

@@ -31,8 +31,8 @@ def step(page, ticks):
     return page.evaluate(f"Array.from({{length: {ticks}}}, () => (nakmuay.step(1), nakmuay.fighter.mode))")
 
 
-def on_screen(page, segment):
-    return page.evaluate("(name) => nakmuay.view.onScreen(name).toArray()", segment)
+def on_screen(page, segment, fighter=0):
+    return page.evaluate("(args) => nakmuay.view.onScreen(...args).toArray()", [segment, fighter])
 
 
 def centre(control):

@@ -41,9 +41,9 @@ export function run(
   context: WebGL2RenderingContext,
 ): Handle {
   const { manifest } = first;
-  const game = new Game(first.fighter);
+  const game = new Game(first);
   game.paused = new URLSearchParams(location.search).has("paused");
-  const view = new GameView(canvas, context, game, manifest.look);
+  const view = new GameView(canvas, context, game);
   const panel = new BrainPanel(game, view, manifest);
   const bodies = new Switcher(manifest.bodies, manifest.body, fetchBody, (body) => {
     try {

@@ -1,7 +1,6 @@
 /** The view, showing the game. */
 
 import type { Game } from "./game";
-import type { Look } from "./manifest";
 import type { Overlay, Shove, Target } from "./view/cast";
 import { Simulated } from "./view/simulated";
 import { View } from "./view/view";
@@ -18,14 +17,11 @@ export class GameView extends View {
     canvas: HTMLCanvasElement,
     context: WebGL2RenderingContext,
     private readonly game: Game,
-    look: Look,
   ) {
     super(canvas, context);
-    this.simulated = this.showBody(look);
-    game.on("body", (manifest) => {
-      this.simulated = this.showBody(manifest.look);
-      // The controls are about to change, and may then cover another part of the picture.
-      queueMicrotask(() => this.resize());
+    this.simulated = this.showCast();
+    game.on("cast", () => {
+      this.simulated = this.showCast();
     });
     game.on("tick", () => this.simulated.afterTick());
     game.on("reset", () => {
@@ -51,15 +47,18 @@ export class GameView extends View {
   }
 
   draw(frameSeconds: number): void {
-    const { paused, fighter } = this.game;
+    const { paused, fighter, exchange } = this.game;
     this.followGame(paused ? 0 : frameSeconds);
-    const effort = this.glowing ? [fighter.effort] : [];
+    const effort = this.glowing ? (exchange?.bout.fighters ?? [fighter]).map((each) => each.effort) : [];
     this.render({ effort, target: this.airTarget(), shove: this.shove() });
   }
 
-  private showBody(look: Look): Simulated {
-    const { world } = this.game.fighter;
-    const cast = new Simulated(world, [{ look }], world.constants);
+  private showCast(): Simulated {
+    const { fighter, exchange, body } = this.game;
+    const { look } = body.manifest;
+    const { world, controllers } = (exchange?.bout ?? fighter).arena;
+    const entrants = controllers.map(({ view: { prefix } }) => ({ look, prefix }));
+    const cast = new Simulated(world, entrants, exchange ? undefined : world.constants);
     this.show(cast);
     return cast;
   }

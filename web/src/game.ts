@@ -1,9 +1,12 @@
 /** What the player has chosen, and the rules of the page that are not the controller's. */
 
+import { hangProps } from "./arena/hanging";
 import type { Body } from "./body";
 import { Clock } from "./clock";
-import { type Fighter, type Height, heightInMetres, type Surface } from "./fighter";
+import { Exchange } from "./exchange";
+import type { Fighter } from "./fighter";
 import { type Vector, yawed } from "./geometry";
+import { type Height, heightInMetres, type Surface } from "./handle";
 import { LatestPress } from "./latest-press";
 import type { Manifest } from "./manifest";
 import type { ClipInfo } from "./policy/policy";
@@ -25,6 +28,8 @@ interface Events {
   reset: [];
   /** `fighter` is a new one. The old one's world is freed once the listeners have run. */
   body: [manifest: Manifest];
+  /** Who is in the ring has changed: `exchange` is new or gone, or the body is. */
+  cast: [];
   /** Something that is drawn has changed between ticks. */
   change: [];
   press: [technique: string];
@@ -40,6 +45,8 @@ export class Game {
   paused = false;
   ticks = 0;
   latest = new LatestPress();
+  /** While there is one, it runs in place of `fighter`. */
+  exchange: Exchange | null = null;
   private ticksDown = 0;
   private propsStale = false;
   private nextShove: { newtons: number; bearing: number } | null = null;
@@ -47,15 +54,21 @@ export class Game {
     tick: [],
     reset: [],
     body: [],
+    cast: [],
     change: [],
     press: [],
     shove: [],
     cube: [],
   };
 
-  constructor(public fighter: Fighter) {
+  constructor(public body: Body) {
+    const { fighter } = body;
     this.clock = new Clock(fighter.world.constants.tickSeconds);
     this.choice = { technique: fighter.techniques[0], height: "middle", surface: "air" };
+  }
+
+  get fighter(): Fighter {
+    return this.body.fighter;
   }
 
   /** Listen, for good or until `signal` is aborted. */
@@ -66,13 +79,22 @@ export class Game {
   }
 
   /** Start afresh in another body. The choices stay, as far as its policy has them. */
-  changeBody({ fighter, manifest }: Body): void {
-    const old = this.fighter;
-    const technique = fighter.techniques.find(({ name }) => name === this.choice.technique?.name);
-    this.fighter = fighter;
-    this.choice = { ...this.choice, technique: technique ?? fighter.techniques[0] };
-    this.emit("body", manifest);
+  changeBody(body: Body): void {
+    const [old, { techniques }] = [this.fighter, body.fighter];
+    const technique = techniques.find(({ name }) => name === this.choice.technique?.name);
+    this.body = body;
+    this.choice = { ...this.choice, technique: technique ?? techniques[0] };
+    this.emit("body", body.manifest);
+    this.watchExchange(this.exchange !== null);
     old.world.free();
+  }
+
+  /** Start afresh, with two scripted fighters or with the player's one. */
+  watchExchange(on: boolean): void {
+    const old = this.exchange;
+    this.exchange = on && this.choice.technique ? new Exchange(this.body) : null;
+    this.emit("cast");
+    old?.bout.world.free();
     this.reset();
   }
 
@@ -81,21 +103,19 @@ export class Game {
   }
 
   tick(): void {
-    const { fighter, nextShove } = this;
-    if (nextShove) fighter.shove(nextShove.newtons, this.headingOf(nextShove.bearing));
-    this.nextShove = null;
-    fighter.step();
+    const { fighter, exchange } = this;
+    if (exchange) exchange.bout.step();
+    else this.stepFighter();
     this.ticks++;
-    this.latest.afterTick(fighter);
-    this.showChosenProp();
     this.emit("tick");
-    this.ticksDown = fighter.mode === "down" ? this.ticksDown + 1 : 0;
+    this.ticksDown = (exchange?.bout.over ?? fighter.mode === "down") ? this.ticksDown + 1 : 0;
     if (this.ticksDown > SECONDS_DOWN / fighter.world.constants.tickSeconds) this.standUp();
   }
 
   reset(): void {
     this.fighter.held.clear();
     this.latest = new LatestPress();
+    this.exchange?.forget();
     this.standUp();
   }
 
@@ -122,7 +142,7 @@ export class Game {
 
   throwTechnique(): void {
     const { technique, height, surface } = this.choice;
-    if (!technique) return;
+    if (!technique || this.exchange) return;
     this.fighter.press(technique.name, height, surface);
     this.latest.afterPress(this.fighter, technique.name);
     this.propsStale = false;
@@ -138,6 +158,7 @@ export class Game {
 
   /** Bearings are in the world, in radians, and say where the blow comes from. */
   throwCube(bearing: number): void {
+    if (this.exchange) return;
     const [kg, speed] = [between(CUBE_KG), between(CUBE_SPEED)];
     this.fighter.throwCube(kg, speed, this.headingOf(bearing));
     this.emit("cube", kg, speed);
@@ -146,6 +167,7 @@ export class Game {
 
   /** It replaces one that has not begun, or those made during a pause would add up without limit. */
   shove(newtons: number, bearing: number): void {
+    if (this.exchange) return;
     this.nextShove = { newtons, bearing };
     this.emit("shove", newtons, bearing);
   }
@@ -158,6 +180,7 @@ export class Game {
   /** The target in the air: of the technique under way or, in the stance, of the chosen one. */
   get airTarget(): { position: Vector; radius: number; live: boolean } | null {
     const { state, library } = this.fighter.controller;
+    if (this.exchange) return null;
     if (state.inTechnique) {
       const { strike } = library.infos[state.clip];
       return strike && !state.onProp ? { position: state.target, radius: strike.radius, live: true } : null;
@@ -167,7 +190,17 @@ export class Game {
     return { position: this.chosenTarget(technique), radius: technique.strike.radius, live: false };
   }
 
+  private stepFighter(): void {
+    const { fighter, nextShove } = this;
+    if (nextShove) fighter.shove(nextShove.newtons, this.headingOf(nextShove.bearing));
+    this.nextShove = null;
+    fighter.step();
+    this.latest.afterTick(fighter);
+    this.showChosenProp();
+  }
+
   private standUp(): void {
+    this.exchange?.startAgain();
     // Neurons stay held through a fall, or whatever caused it would be undone unasked.
     const held = [...this.fighter.held];
     this.fighter.reset(Math.random());
@@ -186,7 +219,7 @@ export class Game {
     if (!this.propsStale || !technique || this.fighter.mode !== "stance") return;
     this.propsStale = false;
     const strike = surface === "bag" ? technique.strike : undefined;
-    this.fighter.controller.hangProps(strike, this.chosenTarget(technique));
+    hangProps(this.fighter.controller, strike, this.chosenTarget(technique));
   }
 
   private chosenTarget(technique: ClipInfo): Vector {

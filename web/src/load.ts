@@ -39,19 +39,21 @@ async function loadBody(
   const manifest = parsePythonJson<Manifest>(
     text(await download(`${folder}manifest.json`, () => {}, signal)),
   );
-  const totalBytes = (engine ? 0 : WASM_BYTES) + manifest.bytes.scene + manifest.bytes.policy;
+  const totalBytes =
+    (engine ? 0 : WASM_BYTES) + Object.values(manifest.bytes).reduce((sum, more) => sum + more);
   let receivedBytes = 0;
   const count = (more: number) => {
     receivedBytes += more;
     onProgress(Math.min(receivedBytes / totalBytes, 1));
   };
-  const [mujoco, scene, policy] = await Promise.all([
+  const [mujoco, scene, ring, policy] = await Promise.all([
     engine ?? download(wasmUrl, count).then((wasmBinary) => loadMujoco({ wasmBinary })),
     download(`${folder}scene.xml`, count, signal).then(text),
+    download(`${folder}ring.xml`, count, signal).then(text),
     download(`${folder}policy.safetensors`, count, signal).then(decodePolicy),
   ]);
   signal?.throwIfAborted();
-  return buildBody(mujoco, manifest, scene, policy);
+  return buildBody(mujoco, manifest, scene, ring, policy);
 }
 
 /** The first body, and the means to fetch others. `onProgress` is given the share that has arrived, from 0 to 1. */

@@ -44,9 +44,53 @@ export interface MuscleConstants {
   excitationAnAction: number;
 }
 
-export interface Constants {
+export type Mode = "stance" | "technique" | "walk" | "survive" | "down";
+export type Kind = "stance" | "footwork" | "technique";
+
+/** A row of the table in control/modes.py. Only those to the footwork have a mode. */
+export interface Transition {
+  source: Kind;
+  to: Kind;
+  when: string[];
+  unless: string[];
+  mode: Mode;
+}
+
+export interface Start {
+  prefix: string;
+  place: [number, number];
+  heading: number;
+}
+
+/** arena/, bout.py and sparring/scripts.py define these. */
+interface ArenaConstants {
+  /** By the number of fighters. */
+  starts: Record<number, Start[]>;
+  blownUpSpeed: number;
+  aim: { aimedAt: string[]; bodyRadiusM: number };
+  blows: {
+    segments: string[];
+    parts: string[];
+    scoringParts: string[];
+    cleanSpeed: number;
+    cleanTeepSpeed: number;
+  };
+  decisionTicks: number;
+  script: {
+    restDecisions: Span;
+    patienceDecisions: number;
+    nearEnoughM: number;
+    squareEnoughRad: number;
+    stickAMetre: number;
+    stickRange: [number, number];
+    turnARadian: number;
+  };
+}
+
+export interface Constants extends ArenaConstants {
   tickSeconds: number;
-  sides: string[];
+  modes: Mode[];
+  transitions: Transition[];
   hinges: string[];
   sites: string[];
   maxTorqueNm: number[];
@@ -183,7 +227,7 @@ export interface Manifest {
   body: string;
   /** What the picker offers. Only the first manifest's list is read. */
   bodies: BodyEntry[];
-  bytes: { scene: number; policy: number };
+  bytes: { scene: number; ring: number; policy: number };
   constants: Constants;
   look: Look;
   brain: BrainSettings;

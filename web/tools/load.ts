@@ -1,18 +1,36 @@
+/** The page's own fighters, in Node, from folders that hold the files of `export.page.data_files`. */
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import loadMujoco from "@mujoco/mujoco";
-import { buildBody } from "../src/body";
-import type { Fighter } from "../src/fighter";
+import type { Entrant } from "../src/arena/arena";
+import { Bout } from "../src/bout";
+import { Fighter } from "../src/fighter";
 import { type Manifest, parsePythonJson } from "../src/manifest";
+import { World } from "../src/physics/world";
 import { decodePolicy } from "../src/policy/file";
+import type { Draw } from "../src/sparring/scripts";
 
 export function loadManifest(folder: string): Manifest {
   return parsePythonJson<Manifest>(readFileSync(join(folder, "manifest.json"), "utf8"));
 }
 
-/** The page's own fighter, in Node, from a folder that holds the files of `export.page.data_files`. */
+function loadEntrant(folder: string): Entrant {
+  const policy = decodePolicy(readFileSync(join(folder, "policy.safetensors")));
+  return { policy, constants: loadManifest(folder).constants };
+}
+
+async function loadWorld(path: string, { constants }: Entrant): Promise<World> {
+  return new World(await loadMujoco(), readFileSync(path, "utf8"), constants);
+}
+
 export async function loadFighter(folder: string): Promise<Fighter> {
-  const read = (name: string) => readFileSync(join(folder, name));
-  const policy = decodePolicy(read("policy.safetensors"));
-  return buildBody(await loadMujoco(), loadManifest(folder), read("scene.xml").toString(), policy).fighter;
+  const entrant = loadEntrant(folder);
+  return new Fighter(entrant.policy, await loadWorld(join(folder, "scene.xml"), entrant));
+}
+
+/** The scene is the ring.xml in red's folder. */
+export async function loadBout(redFolder: string, blueFolder: string, draw: Draw): Promise<Bout> {
+  const [red, blue] = [redFolder, blueFolder].map(loadEntrant);
+  return new Bout(await loadWorld(join(redFolder, "ring.xml"), red), red, blue, draw);
 }

@@ -1,81 +1,132 @@
 /**
- * Repeats each tick that tests/page/agreement.py recorded, from the state that Python was in, and writes
- * what the port made of it. Usage: replay.ts FOLDER
+ * Repeats each tick that tests/support/agreement.py recorded, from the state that Python was in, and writes
+ * what the port made of it. Usage: replay.ts FOLDER, which has a folder of data files for each fighter.
  */
 
+import { deepStrictEqual } from "node:assert";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Bout } from "../src/bout";
+import { zeros } from "../src/geometry";
+import type { FighterHandle } from "../src/handle";
 import { camelCase } from "../src/manifest";
-import { loadFighter } from "./load";
+import { loadBout, loadFighter } from "./load";
 
 type Field = [name: string, size: number];
 type Call = [method: string, ...args: unknown[]];
 type Value = number | boolean | ArrayLike<number>;
+type Groups = Record<string, object>;
 
 const folder = process.argv[2];
-const fighter = await loadFighter(folder);
-const { controller, world } = fighter;
-const script: { state: Field[]; results: Field[]; calls: Call[][]; actions: number[][] } = JSON.parse(
-  readFileSync(join(folder, "script.json"), "utf8"),
-);
+const script: {
+  fighters: string[];
+  state: Field[];
+  results: Field[];
+  calls: Call[][];
+  /** By tick and fighter. */
+  actions: number[][][];
+  draws: [low: number, high: number, drawn: number][];
+} = JSON.parse(readFileSync(join(folder, "script.json"), "utf8"));
 const before = new Float64Array(new Uint8Array(readFileSync(join(folder, "before.f64"))).buffer);
 
-/** The object that holds a field such as "control.queued_clip", and the field's key in it. */
-function locate(name: string, extras: Record<string, object> = {}): [Record<string, Value>, string] {
-  const [group, field] = name.split(".");
-  const groups: Record<string, object> = {
-    data: world.data,
-    world,
+function drawAsPythonDid(low: number, high: number): number {
+  const [drawnLow, drawnHigh, drawn] = script.draws.shift() ?? [];
+  deepStrictEqual([low, high], [drawnLow, drawnHigh]);
+  return Number(drawn);
+}
+
+const [red, blue] = script.fighters.map((name) => join(folder, name));
+const subject = blue ? await loadBout(red, blue, drawAsPythonDid) : await loadFighter(red);
+const fighters = subject instanceof Bout ? subject.fighters : [subject];
+const { arena, world } = subject;
+
+/** Each fighter's groups, under names that begin with his prefix. */
+function ofEach(groupsOf: (fighter: FighterHandle, index: number) => Groups): Groups {
+  const named = fighters.flatMap((fighter, index) =>
+    Object.entries(groupsOf(fighter, index)).map(([name, group]) => [
+      fighter.controller.view.prefix + name,
+      group,
+    ]),
+  );
+  return Object.fromEntries(named);
+}
+
+function state(): Groups {
+  const own = ofEach(({ controller }, index) => ({
     control: controller.state,
-    score: controller.scorer.state,
-    ...extras,
-  };
+    strike: controller.scorer.state,
+    blow: Reflect.get(arena, "counters")[index],
+  }));
+  return { data: world.data, world, ...own };
+}
+
+/** The object that holds a field such as "red/control.queued_clip", and the field's key in it. */
+function locate(name: string, groups: Groups): [Record<string, Value>, string] {
+  const [group, field] = name.split(".");
   const owner = groups[group] as Record<string, Value>;
   const key = group === "data" ? field : camelCase(field);
   if (!(key in owner)) throw new Error(`The port has no ${name}.`);
   return [owner, key];
 }
 
-function restore(name: string, values: Float64Array): void {
-  const [owner, key] = locate(name);
+function restore([owner, key]: [Record<string, Value>, string], values: Float64Array): void {
   const old = owner[key];
   if (old instanceof Float64Array) old.set(values);
   else if (typeof old === "object") owner[key] = Array.from(values);
   else owner[key] = typeof old === "boolean" ? values[0] !== 0 : values[0];
 }
 
+/** `method` may be a corner's, as in "blue.shove". */
+function call([method, ...args]: Call): void {
+  const [name, corner] = method.split(".").reverse();
+  const owner = corner ? Reflect.get(subject, corner) : subject;
+  Reflect.apply(Reflect.get(owner, camelCase(name)), owner, args);
+}
+
+function latestBlow({ controller, techniques }: FighterHandle): number[] {
+  const blow = arena.blows.filter(({ who }) => `${who}/` === controller.view.prefix).at(-1);
+  if (!blow) return zeros(9);
+  const technique = techniques.findIndex(({ name }) => name === blow.technique);
+  const where = world.constants.blows.parts.indexOf(blow.where);
+  return [blow.time, Number(blow.clean), blow.speed, blow.impulse, ...blow.position, technique, where];
+}
+
 const NO_STRIKE = { hit: 0, miss: 0, speed: 0, peakSpeed: 0, impulse: 0 };
 const results: number[] = [];
 let offset = 0;
 for (const [tick, calls] of script.calls.entries()) {
+  const groups = state();
   for (const [name, size] of script.state) {
-    restore(name, before.subarray(offset, offset + size));
+    restore(locate(name, groups), before.subarray(offset, offset + size));
     offset += size;
   }
   world.forward();
-  controller.sense();
-  for (const [method, ...args] of calls) {
-    Reflect.apply(Reflect.get(fighter, camelCase(method)), fighter, args);
-  }
-  const { observation, forecast, neurons, action } = fighter;
-  fighter.step(script.actions[tick] ?? action);
-  const extras = {
+  for (const { controller } of fighters) controller.sense();
+  calls.forEach(call);
+  const seen = ofEach(({ observation, forecast, neurons, action }) => ({
     before: {
       action,
       observation,
       forecast,
-      neurons: neurons.flatMap((layer) => Array.from(layer.subarray(0, 16))),
+      neurons: neurons.flatMap((layer) => [...layer.subarray(0, 16)]),
     },
+  }));
+  subject.step(...(script.actions[tick] ?? []));
+  const made = ofEach(({ observation, mode, effort, activations, falls, queue, lastStrike }, index) => ({
     after: {
-      observation: fighter.observation,
-      mode: controller.state.mode,
-      effort: fighter.effort,
-      activations: Object.values(fighter.activations),
+      observation,
+      effort,
+      falls,
+      mode: world.constants.modes.indexOf(mode),
+      activations: Object.values(activations),
+      waiting: queue.length,
+      blow: latestBlow(fighters[index]),
     },
-    strike: fighter.lastStrike ?? NO_STRIKE,
-  };
+    result: lastStrike ?? NO_STRIKE,
+  }));
+  const all = { ...state(), ...seen, ...made };
   for (const [name, size] of script.results) {
-    const [owner, key] = locate(name, extras);
+    const [owner, key] = locate(name, all);
     const value = owner[key];
     const values = typeof value === "object" ? Array.from(value) : [Number(value)];
     if (values.length !== size) throw new Error(`${name} has ${values.length} numbers, not ${size}.`);

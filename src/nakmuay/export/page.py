@@ -6,20 +6,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from nakmuay.arena import disturb
-from nakmuay.arena.arena import Arena
+from nakmuay.arena import aim, arena, blows, disturb
 from nakmuay.body import props
 from nakmuay.body.muscles import FORCE_PARAMETER, MAX_STRENGTH, MUSCLE_BODIES, Musculature, musculature
+from nakmuay.body.ring import Ring
 from nakmuay.body.scene import BODIES, TICK_SECONDS
 from nakmuay.body.servo import DAMPING_SECONDS, MAX_TORQUE_NM, STIFFNESS_NM_PER_RAD
-from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, HINGE_SPEEDS, SIDES, SITE_NAMES
+from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, HINGE_SPEEDS, SEGMENTS, SITE_NAMES
+from nakmuay.bout import DECISION_TICKS
 from nakmuay.brain.analysis.analyse import LIT_ABOVE, WINDOW
 from nakmuay.brain.analysis.signals import SPREAD_FLOOR
 from nakmuay.brain.analysis.silence import COUNTS
 from nakmuay.brain.events import SHOVE_N
 from nakmuay.brain.legend import chart_settings
 from nakmuay.brain.recording import LEAD_TICKS
-from nakmuay.control import allocation, drive, observation, strike
+from nakmuay.control import allocation, drive, modes, observation, strike
 from nakmuay.control.muscles import LEG_HINGES
 from nakmuay.errors import InputError
 from nakmuay.export.muscle_look import muscle_look
@@ -32,9 +33,10 @@ from nakmuay.policy.drive import DriveSettings
 from nakmuay.policy.file import encode_policy
 from nakmuay.policy.policy import INPUT_LIMIT, Policy
 from nakmuay.render.look_data import look_data
+from nakmuay.sparring import scripts
 
 APP = Path(__file__).parent.parent / "assets" / "page"
-DATA_NAMES = ("scene.xml", "policy.safetensors", "manifest.json")
+DATA_NAMES = ("scene.xml", "ring.xml", "policy.safetensors", "manifest.json")
 
 _LABELS = {
     "servo": ("Servos", "A motor on each hinge"),
@@ -64,8 +66,8 @@ def data_files(policy: Policy, other_bodies: Sequence[str] = ()) -> dict[str, by
     spec = policy.scene.spec()
     model = spec.compile()
     # A policy that the controller cannot run is refused here, with a message, and not in the browser.
-    Arena(SingleWorld(model), policy)
-    scene, weights = scene_xml(spec, model), encode_policy(policy)
+    arena.Arena(SingleWorld(model), policy)
+    scene, ring, weights = scene_xml(spec, model), ring_xml(policy, policy), encode_policy(policy)
     muscles = musculature(policy.body) if policy.body in MUSCLE_BODIES else Musculature((), None)
     folders = {body: body_folder(body) for body in other_bodies} | {policy.body: ""}
     manifest = {
@@ -81,13 +83,18 @@ def data_files(policy: Policy, other_bodies: Sequence[str] = ()) -> dict[str, by
             if body in folders
         ],
         # A compressed response does not tell the progress bar how much it will unpack to.
-        "bytes": {"scene": len(scene), "policy": len(weights)},
-        "constants": _constants() | {"muscles": _muscle_constants(muscles)},
+        "bytes": {"scene": len(scene), "ring": len(ring), "policy": len(weights)},
+        "constants": _constants() | _arena_constants() | {"muscles": _muscle_constants(muscles)},
         "look": look_data(bare=bool(muscles.names)) | {"muscles": muscle_look(muscles)},
         "brain": chart_settings(policy.body, LIT_ABOVE) | _brain(),
     }
-    contents = scene, weights, json.dumps(manifest, separators=(",", ":")).encode()
+    contents = scene, ring, weights, json.dumps(manifest, separators=(",", ":")).encode()
     return dict(zip(DATA_NAMES, contents, strict=True))
+
+
+def ring_xml(red: Policy, blue: Policy) -> bytes:
+    spec = Ring(red.scene, blue.scene).spec()
+    return scene_xml(spec, spec.compile())
 
 
 def body_folder(body: str) -> str:
@@ -98,7 +105,8 @@ def _constants() -> dict[str, Any]:
     """Everything that the port would otherwise have to repeat. web/src/manifest.ts has the types."""
     return {
         "tick_seconds": TICK_SECONDS,
-        "sides": SIDES,
+        "modes": modes.MODES,
+        "transitions": [dataclasses.asdict(transition) for transition in modes.TRANSITIONS],
         "hinges": HINGE_NAMES,
         "sites": SITE_NAMES,
         "max_torque_nm": MAX_TORQUE_NM.tolist(),
@@ -135,6 +143,36 @@ def _constants() -> dict[str, Any]:
             "descent_rad": disturb.CUBE_DESCENT_RAD,
             "standoff_m": disturb.CUBE_STANDOFF_M,
             "lowest_launch_m": disturb.LOWEST_LAUNCH_M,
+        },
+    }
+
+
+def _arena_constants() -> dict[str, Any]:
+    return {
+        "starts": {
+            count: [
+                {"prefix": prefix, "place": place, "heading": heading} for prefix, place, heading in starts
+            ]
+            for count, starts in arena._STARTS.items()
+        },
+        "blown_up_speed": arena.BLOWN_UP_SPEED,
+        "aim": {"aimed_at": aim._AIMED_AT, "body_radius_m": aim.BODY_RADIUS_M},
+        "blows": {
+            "segments": [segment.name for segment in SEGMENTS],
+            "parts": blows.PARTS,
+            "scoring_parts": blows.SCORING_PARTS,
+            "clean_speed": blows.CLEAN_SPEED_M_S,
+            "clean_teep_speed": blows.CLEAN_TEEP_SPEED_M_S,
+        },
+        "decision_ticks": DECISION_TICKS,
+        "script": {
+            "rest_decisions": scripts.REST_DECISIONS,
+            "patience_decisions": scripts.PATIENCE_DECISIONS,
+            "near_enough_m": scripts.NEAR_ENOUGH_M,
+            "square_enough_rad": scripts.SQUARE_ENOUGH_RAD,
+            "stick_a_metre": scripts.STICK_A_METRE,
+            "stick_range": scripts.STICK_RANGE,
+            "turn_a_radian": scripts.TURN_A_RADIAN,
         },
     }
 

@@ -1,7 +1,8 @@
 /** The plug between the policy's filtered action and the body's actuators. */
 
 import { add, clamp, type Vector } from "../geometry";
-import type { Control, World } from "../physics/world";
+import type { View } from "../physics/view";
+import type { Control } from "../physics/world";
 import type { DriveSettings } from "../policy/drive";
 import type { Policy } from "../policy/policy";
 import { Allocator } from "./allocation";
@@ -16,7 +17,7 @@ export abstract class Drive {
   constructor(
     policy: Policy,
     protected readonly settings: DriveSettings,
-    protected readonly world: World,
+    protected readonly view: View,
     protected readonly library: Library,
   ) {
     this.actionScale = [policy.settings.actionRad, policy.settings.surviveActionRad];
@@ -35,7 +36,7 @@ export abstract class Drive {
 
 class ServoDrive extends Drive {
   begin(state: ControlState): void {
-    this.world.field("ctrl").set(this.targets(state));
+    this.view.ctrl.set(this.targets(state));
   }
 
   control(state: ControlState): Control {
@@ -44,34 +45,36 @@ class ServoDrive extends Drive {
 }
 
 abstract class MuscleDrive extends Drive {
-  protected readonly muscles = new Muscles(this.world, this.world.constants.muscles);
+  protected readonly muscles = new Muscles(this.view);
 
   protected activate(activation: ArrayLike<number>): void {
-    this.world.field("ctrl").set(activation);
-    this.world.activation.set(activation);
+    this.view.ctrl.set(activation);
+    this.view.activation.set(activation);
   }
 }
 
 /** At every physics step, the muscles are asked for the torques that the servos would give. */
 class AllocatedDrive extends MuscleDrive {
-  private readonly allocator = new Allocator(this.muscles, this.world.constants.legHinges);
-  private readonly torqueNm = new Float64Array(this.world.constants.hinges.length);
+  private readonly allocator = new Allocator(this.muscles, this.view.constants.legHinges);
+  private readonly torqueNm = new Float64Array(this.view.constants.hinges.length);
 
   begin(state: ControlState): void {
+    // Muscles are tensed for the lengths that the pose gives them.
+    this.view.world.forward();
     const torqueNm = this.servoTorque(this.targets(state));
     this.activate(this.allocator.settled(torqueNm, this.settings.tone, state.legDuals.fill(0)));
   }
 
   control(state: ControlState): Control {
-    const { allocator, world, settings } = this;
+    const { allocator, view, settings } = this;
     const targets = this.targets(state);
     return () =>
-      allocator.excitations(this.servoTorque(targets), world.activation, settings.tone, state.legDuals);
+      allocator.excitations(this.servoTorque(targets), view.activation, settings.tone, state.legDuals);
   }
 
   /** What the servos would give, were they there. */
   private servoTorque(targets: Vector): Float64Array {
-    const { qpos, qvel, constants } = this.world;
+    const { qpos, qvel, constants } = this.view;
     const { hingeAngles, hingeSpeeds, maxTorqueNm, stiffnessNmPerRad, dampingSeconds } = constants;
     for (let i = 0; i < targets.length; i++) {
       const error = targets[i] - qpos[hingeAngles[0] + i] - dampingSeconds * qvel[hingeSpeeds[0] + i];
@@ -85,7 +88,7 @@ class AllocatedDrive extends MuscleDrive {
 class DirectDrive extends MuscleDrive {
   private readonly scale = this.settings.resting.map(() => this.muscles.constants.excitationAnAction);
   override actionScale: [Vector, Vector] = [this.scale, this.scale];
-  private readonly awayRad = new Float64Array(this.world.constants.hinges.length);
+  private readonly awayRad = new Float64Array(this.view.constants.hinges.length);
   private readonly excitations = new Float64Array(this.muscles.count);
 
   begin(): void {
@@ -105,7 +108,7 @@ class DirectDrive extends MuscleDrive {
   }
 
   private stretchBeyondReference({ reference, referenceSpeeds }: ControlState): Float64Array {
-    const { qpos, qvel, constants } = this.world;
+    const { qpos, qvel, constants } = this.view;
     const { hingeAngles, hingeSpeeds, columns } = constants;
     for (let i = 0; i < this.awayRad.length; i++) {
       const ahead = this.settings.reflexSeconds * (qvel[hingeSpeeds[0] + i] - referenceSpeeds[i]);
@@ -115,9 +118,9 @@ class DirectDrive extends MuscleDrive {
   }
 }
 
-export function makeDrive(policy: Policy, world: World, library: Library): Drive {
-  const { driveDefaults, muscles } = world.constants;
+export function makeDrive(policy: Policy, view: View, library: Library): Drive {
+  const { driveDefaults, muscles } = view.constants;
   const settings = { ...driveDefaults, ...policy.drive };
   const Kind = !muscles.names.length ? ServoDrive : settings.kind === "direct" ? DirectDrive : AllocatedDrive;
-  return new Kind(policy, settings, world, library);
+  return new Kind(policy, settings, view, library);
 }

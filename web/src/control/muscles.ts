@@ -1,7 +1,7 @@
 /** What each muscle can do at this instant, by MuJoCo's own force curves. */
 
 import type { MuscleConstants } from "../manifest";
-import type { World } from "../physics/world";
+import type { View } from "../physics/view";
 
 /** The share of its peak force that a muscle has at `length`, in optimal lengths. */
 export function forceLength(length: number, shortest: number, longest: number): number {
@@ -22,10 +22,11 @@ export function passiveForce(length: number, longest: number, atLongest: number)
 }
 
 /**
- * The muscles of one world: the pairs, then the left leg's, then the right's. Within a tick, lengths and
+ * One fighter's muscles: the pairs, then the left leg's, then the right's. Within a tick, lengths and
  * levers are one physics step old. This runs at every step, so results go into arrays that are reused.
  */
 export class Muscles {
+  readonly constants: MuscleConstants;
   readonly count: number;
   /** The hinges that have a pair. */
   readonly paired: number[];
@@ -47,20 +48,18 @@ export class Muscles {
   private readonly entries: Int32Array;
   private readonly stretches: Float64Array;
 
-  constructor(
-    private readonly world: World,
-    readonly constants: MuscleConstants,
-  ) {
-    const { model } = world;
-    const { legHinges, hingeSpeeds } = world.constants;
-    const count = model.nu;
+  constructor(private readonly view: View) {
+    const { model } = view.world;
+    const { legHinges, hingeSpeeds, muscles: constants } = view.constants;
+    const [first, count] = [view.actuators[0], constants.names.length];
     const column = (table: ArrayLike<number>, index: number) =>
-      Float64Array.from({ length: count }, (_, muscle) => table[(muscle * table.length) / count + index]);
+      Float64Array.from({ length: count }, (_, i) => table[((first + i) * table.length) / model.nu + index]);
     const [low, high, , , shortest, longest, topSpeed, passive, gain] = Array.from(
       { length: 9 },
       (_, index) => column(model.actuator_gainprm, index),
     );
     const [shortestM, longestM] = [0, 1].map((end) => column(model.actuator_lengthrange, end));
+    this.constants = constants;
     this.count = count;
     this.curves = { shortest, longest, topSpeed, passive, gain };
     this.onSeconds = column(model.actuator_dynprm, 0);
@@ -76,9 +75,9 @@ export class Muscles {
       .map((gear) => -gear);
     const tendons = column(model.actuator_trnid, 0).slice(this.firstLegMuscle);
     const entry = (tendon: number, hinge: number) => {
-      const first = model.ten_J_rowadr[tendon];
-      const at = model.ten_J_colind.indexOf(hingeSpeeds[0] + hinge, first);
-      return at < first + model.ten_J_rownnz[tendon] ? at : -1;
+      const row = model.ten_J_rowadr[tendon];
+      const at = model.ten_J_colind.indexOf(view.firstDof + hingeSpeeds[0] + hinge, row);
+      return at < row + model.ten_J_rownnz[tendon] ? at : -1;
     };
     this.entries = Int32Array.from(
       legHinges.flatMap((hinges, side) => {
@@ -94,14 +93,16 @@ export class Muscles {
 
   /** Bring `activeN`, `passiveN` and `legLeversM` up to date. */
   pull(): void {
-    const { world, optimalLengthM } = this;
+    const { optimalLengthM } = this;
+    const { world, actuators } = this.view;
     const { shortest, longest, topSpeed, passive, gain } = this.curves;
     const lengthM = world.field("actuator_length");
     const speedMS = world.field("actuator_velocity");
     for (let i = 0; i < this.count; i++) {
-      const length = (lengthM[i] - this.slackM[i]) / optimalLengthM[i];
-      const speed = speedMS[i] / (optimalLengthM[i] * topSpeed[i]);
-      const peakN = world.peakForceN(i);
+      const actuator = actuators[0] + i;
+      const length = (lengthM[actuator] - this.slackM[i]) / optimalLengthM[i];
+      const speed = speedMS[actuator] / (optimalLengthM[i] * topSpeed[i]);
+      const peakN = world.peakForceN(actuator);
       this.activeN[i] =
         peakN * (forceLength(length, shortest[i], longest[i]) * forceVelocity(speed, gain[i]));
       this.passiveN[i] = peakN * passiveForce(length, longest[i], passive[i]);
@@ -112,7 +113,7 @@ export class Muscles {
   /** How much a small turn of the hinges lengthens each muscle, in optimal lengths. */
   stretch(turnRad: Float64Array): Float64Array {
     const { stretches, perLeg, firstLegMuscle, legLeversM } = this;
-    const { legHinges } = this.world.constants;
+    const { legHinges } = this.view.constants;
     for (let i = 0; i < firstLegMuscle; i++)
       stretches[i] = -this.pairLeversM[i] * turnRad[this.paired[i >> 1]];
     stretches.fill(0, firstLegMuscle);
@@ -131,7 +132,7 @@ export class Muscles {
   private readLegLevers(): void {
     const { entries, legLeversM } = this;
     if (!this.perLeg) return;
-    const jacobian = this.world.field("ten_J");
+    const jacobian = this.view.world.field("ten_J");
     for (let at = 0; at < entries.length; at++) legLeversM[at] = entries[at] < 0 ? 0 : -jacobian[entries[at]];
   }
 }

@@ -1,18 +1,7 @@
 /** The network's inputs, block by block. Nothing here depends on where in the world he is. */
 
-import {
-  add,
-  clamp,
-  level,
-  span,
-  subtract,
-  upInFrame,
-  type Vector,
-  vectorAt,
-  yawed,
-  zeros,
-} from "../geometry";
-import type { World } from "../physics/world";
+import { add, clamp, level, span, subtract, upInFrame, type Vector, yawed, zeros } from "../geometry";
+import type { View } from "../physics/view";
 import { FIRST_BUTTON } from "../policy/policy";
 import type { ControlSettings } from "../policy/settings";
 import type { Library } from "./library";
@@ -24,13 +13,13 @@ const onlyIf = (condition: boolean, values: Vector): Vector => (condition ? valu
 const ramp = (distance: number): number => Math.max(1 - Math.abs(distance), 0);
 
 /** How far the striker and the centre of mass are from where the technique puts them, in his own frame. */
-function techniqueErrors(state: ControlState, senses: Senses, world: World, library: Library): Vector[] {
+function techniqueErrors(state: ControlState, senses: Senses, view: View, library: Library): Vector[] {
   const { strike } = library.infos[state.clip];
   const com = add(state.anchor, yawed(library.column(state.reference, "com"), state.heading));
   const drift = onlyIf(state.inTechnique, yawed(subtract(level(senses.comWorld), com), -senses.facing));
   if (!strike) return [zeros(3), drift];
   const wanted = add(yawed(library.column(state.reference, "striker"), state.heading), [...com, 0]);
-  const striker = vectorAt(world.siteXpos, world.id("site", strike.striker));
+  const striker = view.site(strike.striker);
   return [yawed(subtract(striker, wanted), -senses.facing), drift];
 }
 
@@ -38,30 +27,30 @@ function techniqueErrors(state: ControlState, senses: Senses, world: World, libr
 export function observe(
   state: ControlState,
   senses: Senses,
-  world: World,
+  view: View,
   library: Library,
   settings: ControlSettings,
 ): Record<string, Vector> {
   const { reference } = state;
-  const { firstSole, weightN } = world.constants;
+  const { firstSole, weightN } = view.constants;
   const angle = 2 * Math.PI * state.progress;
   const cycle = [Math.sin(angle), Math.cos(angle), Math.sin(2 * angle), Math.cos(2 * angle)];
   const inRhythm = state.clip === STANCE_CLIP && !state.surviving;
   const fromGuard = library.pointsOf(subtract(reference, library.guard));
   return {
-    up: upInFrame(span(world.qpos, [3, 7])),
+    up: upInFrame(span(view.qpos, [3, 7])),
     tilt: senses.tilt,
     height_error: [senses.comWorld[2] - library.column(reference, "com")[2]],
     heading_error: [clamp(senses.headingError, -1, 1)],
     com_velocity: senses.unplannedVelocity,
     com_velocity_error: subtract(senses.comVelocity, library.column(reference, "comVelocity")),
-    spin_error: subtract(span(world.qvel, [3, 6]), library.column(reference, "pelvisSpin")),
+    spin_error: subtract(span(view.qvel, [3, 6]), library.column(reference, "pelvisSpin")),
     capture_point: [...senses.captureFromMiddle, ...senses.captureOutside],
     angle_errors: senses.angleErrors,
     speed_errors: senses.speedErrors,
     point_errors: senses.pointErrors.flat(),
     sole_heights: senses.points.slice(firstSole, firstSole + 2).map((sole) => Math.min(sole[2], 0.3)),
-    foot_load: world.footLoadN.map((load) => Math.min(load / weightN, 1.5) - 0.5),
+    foot_load: Array.from(view.footLoadN, (load) => Math.min(load / weightN, 1.5) - 0.5),
     correction: state.correction,
     rhythm: onlyIf(inRhythm, cycle.slice(0, 2)),
     mode: [state.surviving, state.stepping, state.inTechnique].map(Number),
@@ -71,26 +60,26 @@ export function observe(
     reference_spin: library.column(reference, "pelvisSpin"),
     reference_grounded: library.column(reference, "grounded").map((grounded) => grounded - 1),
     reference_soon: library.column(reference, "soon"),
-    activations: Array.from(world.activation),
-    ...techniqueBlocks(state, senses, world, library, settings),
+    activations: Array.from(view.activation),
+    ...techniqueBlocks(state, senses, view, library, settings),
   };
 }
 
 function techniqueBlocks(
   state: ControlState,
   senses: Senses,
-  world: World,
+  view: View,
   library: Library,
   settings: ControlSettings,
 ): Record<string, Vector> {
-  const { clockMarks, strikeMarksSeconds, strikeMarkWidthSeconds } = world.constants;
+  const { clockMarks, strikeMarksSeconds, strikeMarkWidthSeconds } = view.constants;
   const { strike } = library.infos[state.clip];
   const striking = strike !== undefined;
   // The clock is a row of overlapping ramps, each peaking at its own moment of the technique.
   const marks = zeros(clockMarks).map((_, mark) => ramp(state.progress * (clockMarks - 1) - mark));
   const sinceStrike = state.progress * library.seconds(state.clip) - (strike?.time ?? 0);
   const strikeMarks = strikeMarksSeconds.map((mark) => ramp((sinceStrike - mark) / strikeMarkWidthSeconds));
-  const [strikerError, drift] = techniqueErrors(state, senses, world, library);
+  const [strikerError, drift] = techniqueErrors(state, senses, view, library);
   return {
     technique_clock: [...onlyIf(state.inTechnique, marks), ...onlyIf(striking, strikeMarks)],
     target: onlyIf(striking, yawed(subtract(state.target, senses.comWorld), -senses.facing)),

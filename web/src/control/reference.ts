@@ -1,6 +1,6 @@
 /** The pose that he should be in now: the current clip, aimed, and eased in from the last one. */
 
-import { add, clamp, level, scale, smoothstep, subtract, type Vector, yawed } from "../geometry";
+import { add, clamp, dot, level, scale, smoothstep, subtract, type Vector, yawed } from "../geometry";
 import type { ControlSettings } from "../policy/settings";
 import { gaitBlend } from "./footwork";
 import type { Blend, Library } from "./library";
@@ -42,6 +42,11 @@ export function advanceReference(state: ControlState, library: Library, settings
 /** Call after changing `clip` or `progress`, so that the reference's pose does not jump. */
 export function easeIntoClip(state: ControlState, library: Library, settings: ControlSettings): void {
   const row = clipRow(state, library, settings);
+  // A full turn ends on the guard's quaternion with the other sign, which would ease through zero.
+  const quat = library.column(state.reference, "pelvisQuat");
+  if (dot(quat, library.column(row, "pelvisQuat")) < 0) {
+    state.reference.splice(library.constants.columns.pelvisQuat[0], 4, ...scale(quat, -1));
+  }
   // The columns from here on describe the new clip alone, and switch at once.
   const [firstUnblended] = library.constants.columns.striker;
   state.reference = [...state.reference.slice(0, firstUnblended), ...row.slice(firstUnblended)];

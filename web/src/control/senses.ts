@@ -17,7 +17,7 @@ import {
   yawedQuat,
 } from "../geometry";
 import type { Span } from "../manifest";
-import type { World } from "../physics/world";
+import type { View } from "../physics/view";
 import type { ControlSettings } from "../policy/settings";
 import type { Library } from "./library";
 import type { ControlState } from "./state";
@@ -42,35 +42,33 @@ export interface Senses {
 }
 
 export class Sensing {
-  private readonly siteIds: number[];
   private readonly bodyIds: number[];
   private readonly comColumns: Span;
   private readonly comVelocityColumns: Span;
 
   constructor(
-    private readonly world: World,
+    private readonly view: View,
     private readonly library: Library,
     private readonly settings: ControlSettings,
   ) {
-    this.siteIds = world.constants.pointSites.map((name) => world.id("site", name));
-    this.bodyIds = world.constants.pointBodies.map((name) => world.id("body", name));
-    this.comColumns = world.sensorColumns("com");
-    this.comVelocityColumns = world.sensorColumns("com_velocity");
+    this.bodyIds = view.constants.pointBodies.map((name) => view.bodyId(name));
+    this.comColumns = view.sensorColumns("com");
+    this.comVelocityColumns = view.sensorColumns("com_velocity");
   }
 
   read(state: ControlState): Senses {
-    const { world, library } = this;
+    const { view, library } = this;
     const { reference } = state;
-    const { hingeAngles, hingeSpeeds, firstSole } = world.constants;
-    const away = quatDifference(span(world.qpos, [3, 7]), library.column(reference, "pelvisQuat"));
+    const { hingeAngles, hingeSpeeds, firstSole } = view.constants;
+    const away = quatDifference(span(view.qpos, [3, 7]), library.column(reference, "pelvisQuat"));
     const facing = quatYaw(away);
     const leaning = yawedQuat(away, -facing);
 
-    const com = span(world.sensordata, this.comColumns);
-    const comVelocity = yawed(span(world.sensordata, this.comVelocityColumns), -facing);
+    const com = span(view.world.sensordata, this.comColumns);
+    const comVelocity = yawed(span(view.world.sensordata, this.comVelocityColumns), -facing);
     const inWorld = [
-      ...this.siteIds.map((id) => vectorAt(world.siteXpos, id)),
-      ...this.bodyIds.map((id) => vectorAt(world.xpos, id)),
+      ...view.constants.pointSites.map((name) => view.site(name)),
+      ...this.bodyIds.map((id) => vectorAt(view.world.xpos, id)),
     ];
     const points = inWorld.map((point) => yawed(subtract(point, [com[0], com[1], 0]), -facing));
     const wanted = library.pointsOf(reference);
@@ -89,8 +87,8 @@ export class Sensing {
       solesWorld: inWorld.slice(firstSole, firstSole + 2),
       points,
       pointErrors: points.map((point, index) => subtract(point, wanted[index])),
-      angleErrors: subtract(span(world.qpos, hingeAngles), library.column(reference, "angles")),
-      speedErrors: subtract(span(world.qvel, hingeSpeeds), state.referenceSpeeds),
+      angleErrors: subtract(span(view.qpos, hingeAngles), library.column(reference, "angles")),
+      speedErrors: subtract(span(view.qvel, hingeSpeeds), state.referenceSpeeds),
       captureFromMiddle: fromMiddle,
       captureOutside: outside,
       imbalance: length(trulyOutside) - length(wantedOutside),
@@ -99,7 +97,7 @@ export class Sensing {
   }
 
   private capture(points: Vector[], comVelocity: Vector): [Vector, Vector] {
-    const { firstSole, firstAnkle } = this.world.constants;
+    const { firstSole, firstAnkle } = this.view.constants;
     const foot = (side: number) => level(midpoint(points[firstSole + side], points[firstAnkle + side]));
     const capture = scale(level(comVelocity), this.settings.captureSeconds);
     return [

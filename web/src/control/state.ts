@@ -1,12 +1,9 @@
 /** Everything the controller remembers from one tick to the next. control/state.py describes the fields. */
 
 import { type Vector, zeros } from "../geometry";
-import type { Constants } from "../manifest";
+import type { Constants, Kind, Mode } from "../manifest";
 import { FIRST_BUTTON } from "../policy/policy";
 
-export const MODES = ["stance", "technique", "walk", "survive", "down"] as const;
-export type Mode = (typeof MODES)[number];
-export const [STANCE_MODE, TECHNIQUE_MODE, WALK_MODE, SURVIVE_MODE, DOWN_MODE] = MODES.keys();
 export const [STANCE_CLIP, FOOTWORK_CLIP] = [0, 1];
 
 export class ControlState {
@@ -40,7 +37,10 @@ export class ControlState {
   /** (side, the leg's hinges), flat. */
   legDuals: Vector;
 
-  constructor({ rowWidth, hinges, legHinges }: Constants, actions: number) {
+  private readonly modes: Mode[];
+
+  constructor({ rowWidth, hinges, legHinges, modes }: Constants, actions: number) {
+    this.modes = modes;
     this.reference = zeros(rowWidth);
     this.blendOffset = zeros(rowWidth);
     this.referenceSpeeds = zeros(hinges.length);
@@ -60,11 +60,14 @@ export class ControlState {
     return this.surviveTicks > 0;
   }
 
-  /** An index into `MODES`. */
-  get mode(): number {
-    if (this.down) return DOWN_MODE;
-    if (this.surviving) return SURVIVE_MODE;
-    if (this.stepping) return this.steppingMode;
-    return this.inTechnique ? TECHNIQUE_MODE : STANCE_MODE;
+  get kind(): Kind {
+    return this.inTechnique ? "technique" : this.stepping ? "footwork" : "stance";
+  }
+
+  get mode(): Mode {
+    if (this.down) return "down";
+    if (this.surviving) return "survive";
+    if (this.stepping) return this.modes[this.steppingMode];
+    return this.inTechnique ? "technique" : "stance";
   }
 }

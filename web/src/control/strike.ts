@@ -1,17 +1,7 @@
 /** Scores each strike: how near and how fast it passed the target, and what it did to the bag. */
 
-import {
-  add,
-  length,
-  nearestOnSegment,
-  scale,
-  span,
-  subtract,
-  type Vector,
-  vectorAt,
-  zeros,
-} from "../geometry";
-import type { World } from "../physics/world";
+import { add, length, nearestOnSegment, scale, span, subtract, type Vector, zeros } from "../geometry";
+import type { View } from "../physics/view";
 import type { ControlSettings } from "../policy/settings";
 import type { Library } from "./library";
 import type { ControlState } from "./state";
@@ -47,18 +37,17 @@ export class StrikeState {
 
 export class StrikeScorer {
   state = new StrikeState();
-  private readonly strikerIds: number[];
   private readonly touchColumns: number[];
 
   constructor(
-    private readonly world: World,
+    private readonly view: View,
     private readonly library: Library,
     private readonly settings: ControlSettings,
   ) {
-    const strikes = library.infos.map((info) => info.strike);
-    this.strikerIds = strikes.map((strike) => world.id("site", strike?.striker ?? world.constants.sites[0]));
-    this.touchColumns = strikes.map((strike) =>
-      strike ? world.sensorColumns(`${strike.prop}_${strike.striker}_touch`)[0] : 0,
+    const { world } = view;
+    // A ring has no props, and so no sensors of their touch.
+    this.touchColumns = library.infos.map(({ strike }) =>
+      strike && world.model.nmocap ? world.sensorColumns(`${strike.prop}_${strike.striker}_touch`)[0] : 0,
     );
   }
 
@@ -72,7 +61,7 @@ export class StrikeScorer {
     score.clip = control.clip;
     score.onProp = control.onProp;
     score.outward = this.library.infos[control.clip].strike !== undefined;
-    score.miss = this.world.constants.unreachedM;
+    score.miss = this.view.constants.unreachedM;
     score.position = score.substepPosition = this.strikerPosition();
   }
 
@@ -81,7 +70,7 @@ export class StrikeScorer {
     const { strike } = library.infos[score.clip];
     if (!score.outward || !strike) return;
     const position = this.strikerPosition();
-    const speed = length(subtract(position, score.position)) / this.world.constants.tickSeconds;
+    const speed = length(subtract(position, score.position)) / this.view.constants.tickSeconds;
     const miss = length(subtract(nearestOnSegment(control.target, score.position, position), control.target));
     const overdue = control.progress * library.seconds(score.clip) - strike.time;
     // A limb that starts near its target and draws back has not passed it.
@@ -98,10 +87,11 @@ export class StrikeScorer {
 
   /** Watch for the striking limb's touch on its prop. */
   afterSubstep(control: ControlState): void {
-    const { state: score, world } = this;
+    const score = this.state;
+    const { world } = this.view;
     const start = this.touchColumns[score.clip];
     const sensed = span(world.sensordata, [start, start + 6]);
-    const force = score.onProp && control.inTechnique ? sensed.slice(0, 3) : zeros(3);
+    const force = sensed.slice(0, 3);
     const position = this.strikerPosition();
     if (score.outward && !score.touched && force.some(Boolean)) {
       score.touched = true;
@@ -115,7 +105,7 @@ export class StrikeScorer {
   /** How near the target the latest strike has to come. */
   get radiusM(): number {
     const { touched, clip } = this.state;
-    return touched ? this.world.constants.touchRadiusM : (this.library.infos[clip].strike?.radius ?? 0);
+    return touched ? this.view.constants.touchRadiusM : (this.library.infos[clip].strike?.radius ?? 0);
   }
 
   /** The latest strike so far, or null if the latest technique was not one. */
@@ -135,7 +125,8 @@ export class StrikeScorer {
     };
   }
 
-  private strikerPosition(): Vector {
-    return vectorAt(this.world.siteXpos, this.strikerIds[this.state.clip]);
+  strikerPosition(): Vector {
+    const { view } = this;
+    return view.site(this.library.infos[this.state.clip].strike?.striker ?? view.constants.sites[0]);
   }
 }

@@ -1,16 +1,20 @@
 /** One world in MuJoCo's WebAssembly build: physics/worlds.py and physics/single.py. */
 
 import type { MainModule, MjData, MjModel } from "@mujoco/mujoco";
-import { add, length, scale, span, type Vector } from "../geometry";
-import type { Constants, HangingProp, Span } from "../manifest";
-
-/** Called after every physics step, when derived fields describe the moment that step began. */
-export type Watcher = () => void;
+import type { Vector } from "../geometry";
+import type { Constants, Span } from "../manifest";
 
 /** The actuators' controls for a whole tick, or what gives them before every step. */
 export type Control = Vector | (() => Float64Array);
 
-const OBJECT_TYPES = { body: "mjOBJ_BODY", site: "mjOBJ_SITE", sensor: "mjOBJ_SENSOR" } as const;
+const OBJECT_TYPES = {
+  body: "mjOBJ_BODY",
+  site: "mjOBJ_SITE",
+  geom: "mjOBJ_GEOM",
+  actuator: "mjOBJ_ACTUATOR",
+  sensor: "mjOBJ_SENSOR",
+} as const;
+type Kind = keyof typeof OBJECT_TYPES;
 
 /**
  * The arrays are views of WebAssembly memory, which go dead when it grows: use them, and do not keep them.
@@ -21,12 +25,16 @@ export class World {
   readonly data: MjData;
   readonly timestep: number;
   readonly gravity: Vector;
+  readonly footSensors: string[];
   /** The floor's upward push on each foot during the tick's last physics step. */
-  footLoadN: Vector = [0, 0];
+  readonly footLoadN: Float64Array;
   /** Whether the state has blown up since the reset. MuJoCo restarts such a world without an error. */
   diverged = false;
   /** mj_setConst overwrites the state it is given, so it gets one of its own. */
   private readonly scratch: MjData;
+  /** Empty in a scene with no cube. */
+  private readonly cubeDofs: Span;
+  private cubeParked = true;
   private readonly footLoadColumns: number[];
   private readonly ownsModel: boolean;
   private readonly views = new Map<keyof MjData, Float64Array>();
@@ -47,7 +55,14 @@ export class World {
     const { opt } = this.model;
     this.timestep = opt.timestep;
     this.gravity = Array.from(opt.gravity);
-    this.footLoadColumns = constants.sides.map((side) => this.sensorColumns(`${side}_foot_force`)[1] - 1);
+    this.footSensors = this.names("sensor", this.model.nsensor).filter((name) =>
+      name.endsWith("_foot_force"),
+    );
+    this.footLoadColumns = this.footSensors.map((name) => this.sensorColumns(name)[1] - 1);
+    this.footLoadN = new Float64Array(this.footSensors.length);
+    this.cubeDofs = this.names("body", this.model.nbody).includes("cube")
+      ? this.bodyState("cube")[1]
+      : [0, 0];
   }
 
   /** Another world on the same model, so the cube's mass and the muscles' strengths are shared. Free it first. */
@@ -96,59 +111,63 @@ export class World {
     return this.field("act");
   }
 
-  get hingeTorqueNm(): Vector {
-    return span(this.field("qfrc_actuator"), this.constants.hingeSpeeds);
-  }
-
   /** Read from the model every time, so that a change of strength is felt at once. */
-  peakForceN(muscle: number): number {
+  peakForceN(actuator: number): number {
     if (!this.gains.length) this.gains = this.model.actuator_gainprm;
-    return this.gains[muscle * this.gainsAnActuator + this.constants.muscles.forceParameter];
+    return this.gains[actuator * this.gainsAnActuator + this.constants.muscles.forceParameter];
   }
 
-  setPeakForce(muscle: number, newtons: number): void {
+  setPeakForce(actuator: number, newtons: number): void {
     const { actuator_gainprm, actuator_biasprm, nu } = this.model;
     for (const table of [actuator_gainprm, actuator_biasprm]) {
-      table[(muscle * table.length) / nu + this.constants.muscles.forceParameter] = newtons;
+      table[(actuator * table.length) / nu + this.constants.muscles.forceParameter] = newtons;
     }
   }
 
-  id(kind: keyof typeof OBJECT_TYPES, name: string): number {
+  id(kind: Kind, name: string): number {
     const id = this.mujoco.mj_name2id(this.model, this.mujoco.mjtObj[OBJECT_TYPES[kind]].value, name);
     if (id < 0) throw new Error(`The scene has no ${kind} named ${name}.`);
     return id;
   }
 
-  /** Advance one tick. */
-  step(control: Control, watcher?: Watcher): void {
+  /** Of the first `count` objects of a kind. */
+  names(kind: Kind, count: number): string[] {
+    const type = this.mujoco.mjtObj[OBJECT_TYPES[kind]].value;
+    return Array.from({ length: count }, (_, id) => this.mujoco.mj_id2name(this.model, type, id));
+  }
+
+  /** Advance one tick. In `afterSubstep`, derived fields describe the moment that physics step began. */
+  step(beforeSubstep: () => void, afterSubstep: (substep: number) => void): void {
     const { tickSeconds } = this.constants;
     const dueSeconds = this.data.time + tickSeconds;
-    for (let left = Math.round(tickSeconds / this.timestep); left > 0; left--) {
-      this.field("ctrl").set(typeof control === "function" ? control() : control);
+    this.holdCube();
+    for (let substep = 0; substep < Math.round(tickSeconds / this.timestep); substep++) {
+      beforeSubstep();
       this.mujoco.mj_step(this.model, this.data);
-      watcher?.();
+      afterSubstep(substep);
     }
     // A restart puts the clock back. Reading the warnings instead would make objects to free every tick.
     this.diverged ||= this.data.time < dueSeconds - this.timestep / 2;
-    this.footLoadN = this.footLoadColumns.map((column) => Math.abs(this.sensordata[column]));
+    this.footLoadN.set(this.footLoadColumns.map((column) => Math.abs(this.sensordata[column])));
     this.forward();
   }
 
   /** Return to the model's defaults. Write the wanted state, then call `forward`. */
   reset(): void {
-    this.model.dof_damping.fill(this.constants.cube.parkedDamping, ...this.bodyState("cube")[1]);
+    this.cubeParked = true;
     this.mujoco.mj_resetData(this.model, this.data);
     this.diverged = false;
   }
 
   forward(): void {
+    this.holdCube();
     this.mujoco.mj_forward(this.model, this.data);
   }
 
   /** Give the cube a mass, and let go of it. A reset parks it again. */
   releaseCube(kg: number): void {
     const cube = this.id("body", "cube");
-    this.model.dof_damping.fill(0, ...this.bodyState("cube")[1]);
+    this.cubeParked = false;
     this.model.body_mass[cube] = kg;
     this.model.body_inertia.fill((kg * (2 * this.constants.cube.halfSize) ** 2) / 6, 3 * cube, 3 * cube + 3);
     this.mujoco.mj_setConst(this.model, this.scratch);
@@ -172,19 +191,8 @@ export class World {
     ];
   }
 
-  /** Hang a prop at rest around `centre`, or with null put it away. Call `forward` afterwards. */
-  hang(prop: HangingProp, centre: Vector | null): void {
-    const [position, velocity] = this.bodyState(prop.name);
-    const mocap = this.model.body_mocapid[this.id("body", `${prop.name}_rest`)];
-    this.data.mocap_pos.set(centre ?? prop.parkedAt, 3 * mocap);
-    this.qpos.set(span(this.model.qpos0, position), position[0]);
-    this.qvel.fill(0, ...velocity);
+  /** Damping parks the cube. It is set before every use, since a twin shares the model and has its own cube. */
+  private holdCube(): void {
+    this.model.dof_damping.fill(this.cubeParked ? this.constants.cube.parkedDamping : 0, ...this.cubeDofs);
   }
-}
-
-/** Where to hang a prop so that a limb travelling along `approach` meets its surface at `target`. */
-export function hangingCentre(prop: HangingProp, target: Vector, approach: Vector): Vector {
-  const direction = prop.halfLength ? [approach[0], approach[1], 0] : approach;
-  const [x, y, z] = add(target, scale(direction, prop.radius / length(direction)));
-  return [x, y, Math.max(z, prop.lowestCentre)];
 }

@@ -1,8 +1,8 @@
 /** Everything that a button can ask for, whether it is on the screen, a keyboard or a gamepad. */
 
-import { HEIGHTS } from "../fighter";
 import type { Game } from "../game";
 import type { GameView } from "../game-view";
+import { HEIGHTS } from "../handle";
 import type { ClipInfo } from "../policy/policy";
 import type { Switcher } from "../switcher";
 import type { BrainPanel } from "./brain/panel";
@@ -36,7 +36,7 @@ export class Commands {
   readonly shove = () => this.game.shove(KEY_SHOVE_N, this.bearingInView());
   readonly pause = () => this.game.togglePause();
   readonly slow = () => this.game.toggleSlowMotion();
-  readonly brain = () => this.panel.toggle();
+  readonly brain = () => this.game.exchange || this.panel.toggle();
   readonly body = () => this.bodies.pickNext();
   readonly next = () => this.pickBy(1);
   readonly previous = () => this.pickBy(-1);
@@ -44,6 +44,12 @@ export class Commands {
 
   readonly height = () => {
     this.game.choose({ height: HEIGHTS[(HEIGHTS.indexOf(this.game.choice.height) + 1) % HEIGHTS.length] });
+  };
+
+  readonly exchange = () => {
+    // The panel shows the player's fighter, who stands still meanwhile.
+    if (!element("brain-panel").hidden) this.panel.toggle();
+    this.game.watchExchange(!this.game.exchange);
   };
 
   readonly reset = () => {

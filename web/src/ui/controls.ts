@@ -1,13 +1,24 @@
 /** The controls on the screen. */
 
-import type { Height, Surface } from "../fighter";
 import type { Game } from "../game";
+import type { Height, Surface } from "../handle";
 import { byFamily, type Commands } from "./commands";
 import { create, element, readable, setText } from "./dom";
 import { Stick } from "./stick";
 import { clickOnTap } from "./taps";
 
-const BUTTONS = ["strike", "cancel", "cube", "glow", "brain", "pause", "slow", "reset", "help"] as const;
+const BUTTONS = [
+  "strike",
+  "cancel",
+  "cube",
+  "exchange",
+  "glow",
+  "brain",
+  "pause",
+  "slow",
+  "reset",
+  "help",
+] as const;
 
 export class Controls {
   readonly stick: Stick;
@@ -82,7 +93,10 @@ export class Controls {
   }
 
   private show(): void {
-    const { paused, slow, choice } = this.game;
+    const { paused, slow, choice, exchange } = this.game;
+    document.body.classList.toggle("watching", Boolean(exchange));
+    element("exchange").ariaPressed = String(Boolean(exchange));
+    element("brain").toggleAttribute("disabled", Boolean(exchange));
     element("pause").ariaPressed = String(paused);
     element("slow").ariaPressed = String(slow);
     if (!choice.technique) return;

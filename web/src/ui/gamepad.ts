@@ -15,6 +15,7 @@ const BUTTONS = [
   [9, "pause"],
   [12, "body"],
   [13, "slow"],
+  [15, "exchange"],
 ] as const;
 /** Worn sticks rest this far from their middle. */
 const DEAD_ZONE = 0.15;

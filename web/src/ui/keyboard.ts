@@ -10,6 +10,7 @@ const TAPS = {
   Backspace: "cancel",
   KeyC: "cube",
   KeyX: "shove",
+  KeyT: "exchange",
   KeyG: "glow",
   KeyN: "brain",
   KeyV: "body",

@@ -22,6 +22,8 @@ export function listenToPointers(
   const pointers = new Map<number, { x: number; y: number }>();
   let shoveStart: { x: number; y: number } | null = null;
 
+  const canShove = (x: number, y: number) => !game.exchange && view.isOnHim(x, y);
+
   function aim(x: number, y: number): void {
     if (!shoveStart) return;
     const drag = [x - shoveStart.x, shoveStart.y - y];
@@ -43,12 +45,12 @@ export function listenToPointers(
     canvas.setPointerCapture(pointerId);
     pointers.set(pointerId, { x, y });
     dropShove();
-    if (pointers.size === 1 && button === 0 && view.isOnHim(x, y)) shoveStart = { x, y };
+    if (pointers.size === 1 && button === 0 && canShove(x, y)) shoveStart = { x, y };
   });
 
   canvas.addEventListener("pointermove", ({ pointerId, offsetX: x, offsetY: y }) => {
     const last = pointers.get(pointerId);
-    if (!last) return void canvas.classList.toggle("on-him", view.isOnHim(x, y));
+    if (!last) return void canvas.classList.toggle("on-him", canShove(x, y));
     const other = [...pointers.values()].find((pointer) => pointer !== last);
     if (other) {
       const apart = (from: typeof last) => Math.max(Math.hypot(from.x - other.x, from.y - other.y), 1);

@@ -1,5 +1,7 @@
 /** The words and numbers over the picture: his mode, the card, and a line of news. */
 
+import type { Blow } from "../arena/blows";
+import type { Exchange } from "../exchange";
 import type { Game } from "../game";
 import type { View } from "../view/view";
 import { element, readable, setText } from "./dom";
@@ -7,6 +9,7 @@ import { element, readable, setText } from "./dom";
 const NOTE_MS = 2500;
 const HINT_MS = 9000;
 const FULL_PACE = 0.85;
+const CORNERS = ["red", "blue"] as const;
 
 export class Readouts {
   private latest = { text: "", untilMs: 0 };
@@ -17,6 +20,7 @@ export class Readouts {
   ) {
     game.on("shove", (newtons) => this.note(`Shove: ${newtons.toFixed(0)} N`));
     game.on("cube", (kg, speed) => this.note(`Cube: ${kg.toFixed(1)} kg at ${speed.toFixed(1)} m/s`));
+    game.on("cast", () => this.note(game.exchange ? "A simple script drives each" : ""));
     this.note("Drag on him to shove him", HINT_MS);
   }
 
@@ -25,22 +29,25 @@ export class Readouts {
   }
 
   update(): void {
-    const { mode, controller } = this.game.fighter;
-    const { state, library } = controller;
-    const label = element("mode");
-    if (label.dataset.mode !== mode) label.dataset.mode = mode;
-    const inTechnique = mode === "technique" && state.inTechnique;
-    const doing = mode === "survive" ? "recovering" : mode;
-    setText(label, readable(inTechnique ? library.infos[state.clip].name : doing));
-
-    if (this.view.ring.moving && mode === "walk") this.note("The ropes are scenery: the ring moves with him");
+    const { exchange } = this.game;
+    element("tally").hidden = !exchange;
+    if (exchange) showExchange(exchange);
+    else this.showFighter();
     setText(element("note"), this.news());
     this.showCard();
   }
 
+  private showFighter(): void {
+    const { mode, controller } = this.game.fighter;
+    const { state, library } = controller;
+    const inTechnique = mode === "technique" && state.inTechnique;
+    showMode(mode, inTechnique ? library.infos[state.clip].name : mode === "survive" ? "recovering" : mode);
+    if (this.view.ring.moving && mode === "walk") this.note("The ropes are scenery: the ring moves with him");
+  }
+
   private news(): string {
     const { paused, clock } = this.game;
-    if (performance.now() < this.latest.untilMs) return this.latest.text;
+    if (this.latest.text && performance.now() < this.latest.untilMs) return this.latest.text;
     if (paused) return "Paused";
     return clock.pace < FULL_PACE ? "Slowed down, so that this device can keep up" : "";
   }
@@ -63,4 +70,32 @@ export class Readouts {
     setText(element("readout-miss"), (100 * strike.miss).toFixed(1));
     setText(element("readout-impulse"), strike.impulse ? strike.impulse.toFixed(1) : "–");
   }
+}
+
+function showMode(mode: string, text: string): void {
+  const label = element("mode");
+  if (label.dataset.mode !== mode) label.dataset.mode = mode;
+  setText(label, readable(text));
+}
+
+function showExchange({ bout, blows, falls }: Exchange): void {
+  const fallen = CORNERS.filter((corner) => bout[corner].mode === "down");
+  showMode(bout.over ? "down" : "stance", bout.over ? `${fallen.join(" and ")} down` : "exchange");
+  for (const [index, corner] of CORNERS.entries()) {
+    const own = blows.filter(({ who }) => who === corner);
+    const clean = own.filter((blow) => blow.clean).length;
+    const cells = element(`tally-${corner}`).querySelectorAll("b");
+    for (const [cell, count] of [clean, own.length - clean, falls[index]].entries()) {
+      setText(cells[cell], `${count}`);
+    }
+  }
+  setText(element("last-blow"), describe(blows.at(-1)));
+}
+
+function describe(blow: Blow | undefined): string {
+  if (!blow) return "No blow yet.";
+  const { who, technique, clean, where, speed } = blow;
+  return readable(
+    `${who}'s ${technique} ${clean ? "hit" : "was blocked by"} the ${where} at ${speed.toFixed(1)} m/s.`,
+  );
 }

@@ -1,7 +1,7 @@
 /** Shoves and thrown cubes. Bearings are in the world, in radians, and say where the blow comes from. */
 
 import { midpoint, scale, subtract, type Vector, vectorAt } from "../geometry";
-import type { World } from "./world";
+import type { World } from "../physics/world";
 
 /** The level unit vector along which a blow from `bearing` travels. */
 export const towardsHim = (bearing: number): Vector => [-Math.cos(bearing), -Math.sin(bearing), 0];
