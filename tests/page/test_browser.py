@@ -93,6 +93,16 @@ def test_the_cube_reaches_his_chest(page):
     assert math.dist(cube, chest) < 0.6
 
 
+def test_steps_that_nobody_asked_for_are_shown_as_recovering(page):
+    labels = page.evaluate("""[0, 90, 180, 270].flatMap((heading) => {
+      nakmuay.fighter.reset(0);
+      nakmuay.fighter.throwCube(6, 8, heading);
+      const { state } = nakmuay.fighter.controller;
+      return Array.from({ length: 160 }, () => (nakmuay.step(1), state.stepping && window.mode.textContent));
+    })""")
+    assert set(labels) == {False, "Recovering"}
+
+
 def test_a_drag_on_him_shoves_him_that_way_into_survive_mode(page):
     x, y = on_screen(page, "chest")
     touch(page, "Start", (x, y))
