@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from on_a_cluster import nodes  # noqa: F401
 
-from nakmuay.learn.algorithms import ppo
+from nakmuay.learn.algorithms.distributions import Gaussian
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.parallel.cluster import joined
 from nakmuay.learn.parallel.workers import Workers
@@ -37,12 +37,14 @@ def milliseconds(call: Callable[[], object], repeats: int = 5) -> int:
 def test_print_the_costs(nodes: Any) -> None:  # noqa: F811
     limit_threads(1)
     start = starting_policy(RECIPE)
-    orders = Orders(Curriculum(), RECIPE.ppo.noise[1] * ppo.noise_shape(RECIPE.ppo, start), tutored=False)
+    orders = Orders(
+        Curriculum(), Gaussian(0.25 * RECIPE.ppo.noise_shares(start, throwing=False)), tutored=False
+    )
     for worlds in (32, 128, 256, 512):
         recipe = dataclasses.replace(RECIPE, ppo=dataclasses.replace(RECIPE.ppo, worlds=worlds))
         alone = Workers(recipe, start, 1, None, 1)
         spent = milliseconds(lambda alone=alone: alone.gather(start.actor, orders))
-        batch = sum(column.nbytes for column in alone.gather(start.actor, orders)[0].columns().values())
+        batch = sum(column.nbytes for column in alone.gather(start.actor, orders).rollout.columns().values())
         state = sum(array.nbytes for array in alone.snapshot()[0].values())
         print(f"A worker with {worlds} worlds: {spent} ms, batch {batch:,} bytes, state {state:,} bytes")
     with joined(nodes.address) as cluster:

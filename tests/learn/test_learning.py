@@ -1,14 +1,13 @@
-import dataclasses
-
 import numpy as np
 import pytest
 
+from nakmuay.body.skeleton import HINGE_NAMES
 from nakmuay.control.state import ControlState
 from nakmuay.learn.algorithms.distill import Distiller
 from nakmuay.learn.algorithms.faculty import Faculty
-from nakmuay.learn.algorithms.rollout import advantages, standardise
-from nakmuay.learn.assemble import starting_policy, starting_student, with_clips
-from nakmuay.learn.recipe import Distillation, load_recipe
+from nakmuay.learn.algorithms.ppo_config import PpoConfig
+from nakmuay.learn.assemble import fresh_policy, starting_policy, starting_student, with_clips
+from nakmuay.learn.recipe import Distillation, Recipe, load_recipe
 from nakmuay.learn.run.trainer import Trainer
 from nakmuay.policy.file import load_policy
 from nakmuay.task.config import TaskConfig
@@ -16,56 +15,69 @@ from nakmuay.task.curriculum import Curriculum
 from nakmuay.task.environment import Environment
 
 
-def column(*values):
-    return np.array(values)[:, None]
-
-
-@pytest.mark.parametrize(
-    ("fell", "cut", "expected"),
-    [
-        # Surprises are 0.5 * reward + 0.5 * next value - value, and each passes a quarter of itself back.
-        (False, False, [1 + 0.25 * 2, 2]),
-        (True, False, [0, 2]),
-        (False, True, [0.5, 2]),
-    ],
-)
-def test_advantages_worked_by_hand(fell, cut, expected):
-    found = advantages(
-        column(2.0, 4.0), column(1.0, 2.0, 4.0), column(fell, False), column(cut, False), 0.5, 0.5
-    )
-    assert found[:, 0].tolist() == expected
-
-
-def test_standardising_halves_the_gap_between_situations():
-    situations = np.repeat([[0], [1]], 50_000, axis=1)
-    estimates = np.random.default_rng(0).normal(size=situations.shape) * [[1], [9]]
-    evened = standardise(estimates, situations)
-    assert evened.std() == pytest.approx(1, abs=1e-3)
-    assert evened[1].std() / evened[0].std() == pytest.approx(3, rel=0.02)
-
-
-def test_a_short_real_run_raises_the_reward():
+@pytest.mark.slow
+def test_a_short_real_run_learns_to_hold_the_pose():
     recipe = load_recipe("stance")
-    recipe = dataclasses.replace(recipe, curriculum=False, task=TaskConfig(shove_newtons=(0, 0)))
     trainer = Trainer(recipe, starting_policy(recipe), threads=1)
-    ticks = recipe.ppo.horizon
-    by_tick = np.repeat([trainer.iterate()["reward"] for _ in range(960 // ticks)], ticks)
-    # The first second flatters him, since every world has only just been stood up.
-    assert by_tick[-128:].mean() > by_tick[48:176].mean() + 0.03
+    while trainer.stage == "hold" and trainer.steps < 300_000:
+        trainer.iterate()
+    assert trainer.stage == "rhythm"
+
+
+@pytest.mark.parametrize("stage", ["hold", "rhythm"])
+@pytest.mark.parametrize("horizon", [1, 8, 64])
+def test_doing_nothing_does_not_pass_the_first_stages(stance, stage, horizon):
+    worlds, curriculum = 8, Curriculum(stage, 0.0)
+    environment = Environment(stance, load_recipe("stance").task, worlds, 0, 1)
+    curriculum.apply(environment)
+    for _ in range(320 // horizon):
+        falls = sum(environment.step(np.zeros((worlds, 48))).fell.sum() for _ in range(horizon))
+        curriculum.update(worlds * horizon, falls, falls, worlds)
+    assert curriculum.stage == stage
+
+
+@pytest.mark.parametrize(("worlds", "horizon"), [(4096, 1), (512, 8), (16, 256)])
+def test_the_first_stages_each_last_five_seconds_whatever_the_batch(worlds, horizon):
+    curriculum, ticks = Curriculum.from_nothing(), {"hold": 0, "rhythm": 0}
+    while curriculum.stage in ticks:
+        ticks[curriculum.stage] += horizon
+        curriculum.update(worlds * horizon, 0, 0, worlds)
+    assert min(ticks.values()) >= 250
+
+
+@pytest.mark.parametrize(("share", "arms_learn"), [(0.0, False), (1.0, True)])
+def test_the_arms_learn_by_default_if_he_throws_techniques(student, share, arms_learn):
+    recipe = Recipe(task=TaskConfig(technique_share=share), ppo=PpoConfig(worlds=4, horizon=8))
+    start = fresh_policy("servo", student.clips[:3], (4, 4), (4, 4), 0)
+    trainer = Trainer(recipe, start, 1)
+    trainer.iterate()
+    moved = dict(zip(HINGE_NAMES, trainer.policy.actor.layers[-1][0].any(axis=0), strict=True))
+    assert (moved["left_knee"], moved["left_elbow"]) == (True, arms_learn)
 
 
 def test_the_curriculum_goes_in_order_and_only_then_counts_as_solved():
     curriculum, stages = Curriculum.from_nothing(), []
     for _ in range(50):
-        curriculum.update(4096, 400, 400)
+        curriculum.update(4096, 400, 400, 256)
     assert curriculum.stage == "hold"
     while not curriculum.solved:
         stages.append(curriculum.stage)
-        curriculum.update(4096, 0, 8)
+        curriculum.update(4096, 0, 8, 256)
     assert list(dict.fromkeys(stages)) == ["hold", "rhythm", "shoves", "full"]
     assert (stages.count("full"), curriculum.strength) == (20, 1)
-    curriculum.update(4096, 9, 9)
+    curriculum.update(4096, 9, 9, 256)
     assert not curriculum.solved
+
+
+@pytest.mark.parametrize(("stage", "repeated"), [("shoves", range(20, 32)), ("full", [0])])
+def test_a_shove_that_felled_him_comes_again_only_in_the_drill(stance, stage, repeated):
+    environment = Environment(stance, load_recipe("stance").task, 32, 0, 1)
+    Curriculum(stage).apply(environment)
+    environment.shoves.force[:], environment.shoves.ticks_until[:] = [100, 0, 0], 50
+    environment.worlds.qpos[:, 2] = 0.3
+    assert environment.step(np.zeros((32, 48))).fell.all()
+    forces = environment.shoves.forces()
+    assert (forces == [95, 0, 0]).all(axis=1).sum() == forces.any(axis=1).sum() in repeated
 
 
 def test_training_shoves_match_the_definition_of_solved(stance):

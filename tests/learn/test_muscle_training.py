@@ -10,6 +10,7 @@ from nakmuay.body.muscles import musculature
 from nakmuay.control.command import Command
 from nakmuay.control.strike import StrikeResult
 from nakmuay.learn.assemble import starting_policy
+from nakmuay.learn.drive_config import DriveConfig
 from nakmuay.learn.recipe import load_recipe
 from nakmuay.learn.resting import reference_torque
 from nakmuay.learn.run.trainer import Trainer
@@ -59,6 +60,18 @@ def test_resting_excitations_give_the_stances_torques_and_the_reflex_holds_him_u
     assert seconds_to_fold(direct, 2) > 1.3 * seconds_to_fold(with_drive(direct, reflex_gain=0), 2)
 
 
+def test_direct_drive_defaults_to_relaxed_arms_a_reflex_and_no_filter(recipe, direct):
+    assert recipe.drive == DriveConfig("direct")
+    in_arms = np.isin(direct.drive.action_regions("myoleg26"), "arms")
+    assert np.array(direct.drive.resting)[in_arms].mean() < 0.15
+    assert (direct.drive.reflex_gain, direct.settings.action_filter) == (3, 1)
+
+
+def test_a_run_keeps_the_reflex_of_the_policy_that_it_starts_from(recipe, direct, tmp_path):
+    save_policy(with_drive(direct, reflex_gain=0), path := tmp_path / "direct.safetensors")
+    assert starting_policy(dataclasses.replace(recipe, start_from=str(path))).drive.reflex_gain == 0
+
+
 def test_a_tutored_run_resumes_exactly(recipe, direct):
     trainer, resumed = Trainer(recipe, direct, 1), Trainer(recipe, direct, 1)
     trainer.iterate()
@@ -73,7 +86,7 @@ def test_a_tutor_draws_his_muscles_towards_the_labels(recipe, direct):
     for _ in range(25):
         trainer.iterate()
     action, label = trainer.policy.act(trainer.environment.observation()), trainer.tutor.label()
-    learning = np.isin(direct.drive.action_regions("myoleg26"), recipe.ppo.regions)
+    learning = np.isin(direct.drive.action_regions("myoleg26"), recipe.ppo.learning_regions(throwing=False))
     assert np.square(action - label)[:, learning].mean() < 0.9 * np.square(label)[:, learning].mean()
     assert not trainer.tutor.weights(tutor.fade_steps).any()
 

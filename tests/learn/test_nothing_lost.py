@@ -14,10 +14,11 @@ from tensorboardX.proto.event_pb2 import Event
 from tensorboardX.record_writer import masked_crc32c
 
 from nakmuay.learn.algorithms import ppo
+from nakmuay.learn.algorithms.initial import random_network
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.run import best
 from nakmuay.learn.run.best import BestKeeper, score
-from nakmuay.learn.run.folder import Summary
+from nakmuay.learn.run.folder import RunFolder, Summary
 from nakmuay.learn.run.train import distill, train
 from nakmuay.learn.run.trainer import Trainer
 from nakmuay.policy.file import load_full_precision, load_policy
@@ -45,6 +46,16 @@ def test_a_run_of_format_1_still_opens_and_carries_on(command, tmp_path):
     out = shutil.copytree(FORMAT_1, tmp_path / "run")
     result = command("train", out / "recipe.toml", "--out", out, "--resume", "--steps", 96, "--threads", 1)
     assert (result.status, load_policy(out).steps) == (0, 96)
+
+
+def test_a_checkpoint_of_format_1_gives_its_weights_and_its_learning_rate():
+    policy, folder = load_full_precision(FORMAT_1 / "policy.safetensors"), RunFolder(FORMAT_1)
+    blank = dataclasses.replace(policy, actor=random_network((263, 4, 4, 48), np.random.default_rng(0)))
+    trainer = Trainer(RECIPE, blank, 1)
+    trainer.restore(folder.arrays(), folder.facts())
+    np.testing.assert_equal(trainer.policy.actor.layers, policy.actor.layers)
+    np.testing.assert_equal(trainer.policy.critic.at_half_precision().layers, policy.critic.layers)
+    assert trainer.learner.actor_rate == pytest.approx(2e-4 * 1.2**2)
 
 
 def test_a_kill_in_the_first_save_can_be_resumed(tmp_path):
@@ -215,9 +226,10 @@ def test_a_run_that_collapses_keeps_its_best_policy_and_says_so(short_windows, t
     def ruin(trainer, _):
         policies[trainer.steps] = trainer.policy
         if trainer.steps == 4 * ITERATION:
-            *hidden, (weights, bias) = trainer.learner.actor
-            thrashing = (weights, bias + 5 * np.sign(np.sin(np.arange(len(bias)))).astype(np.float32))
-            trainer.learner = trainer.learner._replace(actor=[*hidden, thrashing])
+            actor = trainer.learner.actor
+            *hidden, last = actor.params
+            thrashing = last.at[-1].add(5 * np.sign(np.sin(np.arange(last.shape[1]))))
+            trainer.learner = trainer.learner._replace(actor=actor._replace(params=[*hidden, thrashing]))
         return True
 
     summary = run(tmp_path / "straight", 12, watch=ruin)

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from nakmuay import InputError
+from nakmuay.learn.algorithms.distributions import Gaussian
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.parallel import workers
 from nakmuay.learn.parallel.cluster import Cluster, ClusterError
@@ -24,14 +25,14 @@ from support.tiny_run import ITERATION, RECIPE, learnt, no_pictures, write_recip
 def test_a_share_gives_the_same_batch_whoever_steps_it(student):
     task = dataclasses.replace(RECIPE.task, technique_share=0.5, walk_share=0.3, prop_share=0.5)
     recipe = dataclasses.replace(RECIPE, task=task, ppo=dataclasses.replace(RECIPE.ppo, worlds=5))
-    orders = Orders(Curriculum(), np.full(student.actions, 0.3, np.float32), tutored=False)
+    orders = Orders(Curriculum(), Gaussian(np.full(student.actions, 0.3, np.float32)), tutored=False)
 
     def last_batch(replacing):
         team = workers.Workers(recipe, student, 3, None, 1)
         for _ in range(8):
             if replacing:
                 workers._gatherers.clear()
-            rollout, _ = team.gather(student.actor, orders)
+            rollout = team.gather(student.actor, orders).rollout
         return rollout
 
     kept, replaced = last_batch(False), last_batch(True)

@@ -200,7 +200,7 @@ def test_a_good_policy_climbs_the_curriculum_to_solved(stance):
     envs = batch(4, policy=stance, task=task, curriculum=True, iteration_steps=8, autoreset_mode="SameStep")
     observations, stages = envs.reset(seed=0)[0], []
     assert envs.environment.controller.rhythm_rate == envs.environment.shoves.strength == 0
-    while not envs.curriculum.solved and len(stages) < 300:
+    while not envs.curriculum.solved and len(stages) < 800:
         observations = envs.step(stance.act(observations))[0]
         stages.append(envs.curriculum.stage)
     assert list(dict.fromkeys(stages)) == ["hold", "rhythm", "shoves", "full"]

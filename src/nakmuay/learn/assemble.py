@@ -1,7 +1,6 @@
 """The policy that a run begins with: fresh networks or another policy's, fitted to the run's clips."""
 
 import dataclasses
-import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control.observation import standard_blocks, typical_magnitudes
 from nakmuay.errors import InputError
 from nakmuay.learn.algorithms.faculty import Faculty, input_columns
+from nakmuay.learn.algorithms.initial import random_network
 from nakmuay.learn.provenance import provenance
 from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe, renamed
 from nakmuay.learn.recipe import shipped_names as shipped_recipes
@@ -64,8 +64,11 @@ def starting_policy(recipe: Recipe) -> Policy:
     else:
         # With no techniques listed, he keeps the very clips that he was trained on.
         policy = with_clips(source, [*source.clips[:FIRST_BUTTON], *buttons]) if buttons else source
-    policy = dataclasses.replace(policy, body=recipe.body, drive=recipe.drive.settings(policy.drive.resting))
-    if (lag := recipe.drive.filter_seconds) is not None:
+    drive = recipe.drive.settings(policy.drive.resting, policy.drive.reflex_gain)
+    policy, lag = dataclasses.replace(policy, body=recipe.body, drive=drive), recipe.drive.filter_seconds
+    if lag is None and direct and source is None:
+        lag = 0  # Muscles have a lag of their own.
+    if lag is not None:
         settings = dataclasses.replace(policy.settings, action_filter=TICK_SECONDS / (TICK_SECONDS + lag))
         policy = dataclasses.replace(policy, settings=settings)
     return _labelled(policy.with_skills(*_practised(recipe.task, policy)), recipe)
@@ -120,12 +123,9 @@ def fresh_policy(
     live = np.concatenate([np.full(block.size, block.name not in _DORMANT_BLOCKS) for block in blocks])
 
     def network(*sizes: int) -> Network:
-        weights = [
-            random.normal(0, rows**-0.5, (rows, columns)) for rows, columns in itertools.pairwise(sizes)
-        ]
-        weights[0] *= live[:, None]
-        weights[-1] *= 0.01
-        return Network(tuple((w.astype(np.float32), np.zeros(w.shape[1], np.float32)) for w in weights))
+        fresh = random_network(sizes, random)
+        fresh.layers[0][0][~live] = 0
+        return fresh
 
     spread = typical_magnitudes(blocks)
     actor = network(len(spread), *actor_hidden, len(drive.action_regions(body)))

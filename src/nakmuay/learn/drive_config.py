@@ -7,6 +7,7 @@ from nakmuay.errors import require_count, require_number
 from nakmuay.policy.drive import DriveKind, DriveSettings
 
 UPPER_LIMB: tuple[Region, ...] = ("girdles", "arms", "wrists")
+_REFLEX_GAIN = 3.0
 
 
 @dataclass(frozen=True)
@@ -14,19 +15,21 @@ class DriveConfig:
     kind: DriveKind = "allocated"
     """On a muscle body. Allocated: the policy gives joint targets. Direct: one excitation a muscle."""
     filter_seconds: float | None = None
-    """The action filter's lag. Without it: that of the policy he starts from, or 20 ms."""
+    """The action filter's lag. Without it: that of the policy he starts from, or 20 ms, or
+    none under direct drive."""
     strengths: dict[str, float] = field(default_factory=dict)
     """Muscle name -> its strength, as a multiple of the usual."""
     tone: float = 0.02
     """Allocated: the activation that a muscle rests at."""
-    resting: float = 0.5
+    resting: float = 0.2
     """Direct: the excitation at an action of zero."""
-    arms_resting: float | None = None
-    """Direct: the same for the girdles, arms and wrists, if it differs."""
-    hold_stance: bool = False
+    arms_resting: float = 0.1
+    """Direct: the same for the girdles, arms and wrists. Tense arms brake their own punches."""
+    hold_stance: bool = True
     """Direct: move the resting excitations as little as will hold the still stance."""
-    reflex_gain: float = 0.0
-    """Direct: excitation for each optimal length that a muscle is stretched beyond the reference."""
+    reflex_gain: float | None = None
+    """Direct: excitation for each optimal length that a muscle is stretched beyond the reference. Without it:
+    that of the policy he starts from, or 3."""
     reflex_seconds: float = 0.08
     """Direct: the reflex answers the stretch as it will be this much later, at its present speed."""
 
@@ -35,10 +38,10 @@ class DriveConfig:
             require_number(f"drive.{name}", getattr(self, name) or 0, 0, 1)
         self.settings()
 
-    def settings(self, resting: tuple[float, ...] = ()) -> DriveSettings:
-        return DriveSettings(
-            self.kind, self.tone, resting, self.reflex_gain, self.reflex_seconds, self.strengths
-        )
+    def settings(self, resting: tuple[float, ...] = (), reflex_gain: float = _REFLEX_GAIN) -> DriveSettings:
+        """`reflex_gain` is for when the recipe gives none."""
+        gain = reflex_gain if self.reflex_gain is None else self.reflex_gain
+        return DriveSettings(self.kind, self.tone, resting, gain, self.reflex_seconds, self.strengths)
 
 
 @dataclass(frozen=True)

@@ -28,9 +28,7 @@ def reference_torque(state: ControlState, correction: Floats | float = 0.0) -> F
 def resting_excitations(config: DriveConfig, allocated: Policy) -> tuple[float, ...]:
     """For the body and the stance of `allocated`, which is any policy with joint targets for actions."""
     in_arms = np.isin(musculature(allocated.body).regions, UPPER_LIMB)
-    levels = np.where(
-        in_arms, config.resting if config.arms_resting is None else config.arms_resting, config.resting
-    )
+    levels = np.where(in_arms, config.arms_resting, config.resting)
     if config.hold_stance:
         worlds = CpuWorlds(dataclasses.replace(allocated.scene, hanging_props=False).compile(), _PHASES, 1)
         arena = Arena(worlds, allocated)

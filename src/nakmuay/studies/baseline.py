@@ -33,7 +33,7 @@ def _model(recipe: Recipe, threads: int) -> tuple[Any, Any]:
         policy=starting_policy(recipe),
         task=recipe.task,
         normalise=True,
-        regions=ppo.regions,
+        regions=ppo.learning_regions(throwing=False),
         curriculum=recipe.curriculum,
         iteration_steps=ppo.worlds * ppo.horizon,
         stagger=True,
@@ -43,7 +43,7 @@ def _model(recipe: Recipe, threads: int) -> tuple[Any, Any]:
     network = {
         "net_arch": list(recipe.hidden),
         "activation_fn": torch.nn.ELU,
-        "log_std_init": math.log(ppo.noise[0]),
+        "log_std_init": math.log(ppo.noise_for(False)[0]),
     }
     model = PPO(
         "MlpPolicy",

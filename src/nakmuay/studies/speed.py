@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from mujoco.batch import Batch
 
-from nakmuay.learn.algorithms.ppo import noise_shape
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.recipe import Recipe
 from nakmuay.learn.run.folder import Summary
@@ -31,7 +30,7 @@ def stepping_rates(recipe: Recipe, threads: int, seconds: float) -> tuple[float,
     threads, policy, worlds = limit_threads(threads), load_policy("stance"), recipe.ppo.worlds
     environment = Environment(policy, recipe.task, worlds, recipe.seed, threads)
     bare = Batch(environment.worlds.model, worlds, threads)
-    spread = recipe.ppo.noise[1] * noise_shape(recipe.ppo, policy)
+    spread = recipe.ppo.noise_for(False)[1] * recipe.ppo.noise_shares(policy, throwing=False)
     observation, spent, ticks = environment.observation(), np.zeros(2), -_WARM_UP_TICKS
     while ticks <= 0 or spent.sum() < seconds:
         action = policy.act(observation) + spread * environment.random.standard_normal((worlds, len(spread)))

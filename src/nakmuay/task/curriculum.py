@@ -1,5 +1,6 @@
 """From nothing to a solved stance: hold the pose, keep the rhythm, then take growing shoves."""
 
+import math
 from dataclasses import dataclass, field
 
 from nakmuay.task.environment import Environment
@@ -9,10 +10,16 @@ SOLVED_ITERATIONS, SOLVED_FALL_SHARE = 20, 0.05
 # The early stages only need to be met often enough to build on, so they move on at a high fall rate.
 _RECENT_ITERATIONS = 4
 _MOVE_ON_TICKS_A_FALL = 150
+# Left to himself he topples in about 100 ticks. Holding the pose and keeping the rhythm last at least this
+# many in every world, and are judged on the later half, when the worlds no longer all fall together.
+_PROVING_TICKS = 250
 _FIRST_STRENGTH, _STRENGTH_STEP = 0.4, 0.1
 # Shoves grow past their full strength, and come twice as often, until he takes most of those: the last
 # few percent of falls go much sooner than if he only ever met the shoves that he is tested on.
-_DRILL_STRENGTH, _DRILL_FREQUENCY, _DRILL_TICKS_A_FALL = 1.2, 2, 900
+_DRILL_STRENGTH, _DRILL_FREQUENCY, _DRILL_TICKS_A_FALL = 1.2, 2, 450
+# Most shoves teach him nothing new. One that has just felled him does, so it usually comes again at once.
+_REPEAT_SHARE = 0.8
+_DRILL_ITERATIONS = 8
 
 
 @dataclass
@@ -31,13 +38,17 @@ class Curriculum:
         environment.controller.rhythm_rate = 0.0 if self.stage == "hold" else 1.0
         environment.shoves.strength = self.strength
         environment.shoves.frequency = _DRILL_FREQUENCY if self.stage == "shoves" else 1
+        environment.repeat_share = _REPEAT_SHARE if self.stage == "shoves" else 0
 
-    def update(self, ticks: int, falls: int, episodes: int) -> None:
-        """Take one iteration's counts, and raise the difficulty if he has earned it."""
-        self.history = [*self.history, [ticks, falls, episodes]][-SOLVED_ITERATIONS:]
+    def update(self, ticks: int, falls: int, episodes: int, worlds: int) -> None:
+        """Take one iteration's counts over all `worlds`, and raise the difficulty if he has earned it."""
         drilling = self.strength == _DRILL_STRENGTH
-        recent = SOLVED_ITERATIONS if drilling else _RECENT_ITERATIONS
-        if self.stage == "full" or len(self.history) < recent:
+        needed = recent = _DRILL_ITERATIONS if drilling else _RECENT_ITERATIONS
+        if self.stage in ("hold", "rhythm"):
+            needed = max(recent, math.ceil(_PROVING_TICKS * worlds / ticks))
+            recent = max(recent, math.ceil(needed / 2))
+        self.history = [*self.history, [ticks, falls, episodes]][-max(needed, SOLVED_ITERATIONS) :]
+        if self.stage == "full" or len(self.history) < needed:
             return
         ticks, falls, _ = map(sum, zip(*self.history[-recent:], strict=True))
         if ticks < (_DRILL_TICKS_A_FALL if drilling else _MOVE_ON_TICKS_A_FALL) * falls:

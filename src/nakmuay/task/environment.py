@@ -26,6 +26,8 @@ MOST_WRECKS = 10
 
 _TYPICAL_IMPULSE_N_S = 10.0
 _START_NOISE_RAD = 0.01
+# Each repeat of a shove is a little weaker, so that he comes to one that he can only just take.
+_REPEAT_STRENGTH = 0.95
 # An episode ends as a fall as soon as it is past saving, or once a technique or a walk has strayed.
 _LOW_PELVIS_M, _LOW_HEAD_M = 0.6, 0.4
 _STRAY_HEADING_RAD, _STRAY_FOOT_M = 0.8, 0.65
@@ -84,6 +86,8 @@ class Environment:
         self._unpaid = {name for name in WEIGHTS if not config.rewards[name]}
         self._episode_ticks = round(config.episode_seconds / TICK_SECONDS)
         self._hinting = config.critic_hints
+        self.repeat_share = 0.0
+        """The share of falls after which the next episode begins with the last shove again."""
         self.age = np.zeros(count, int)
         self._black_box = BlackBox(count)
         self.reset(self.worlds.everyone)
@@ -94,6 +98,7 @@ class Environment:
         self.random = random
         self.coach = Coach(self.config, self.arena, random)
         self.shoves = Shoves(self.config, self.worlds.count, random)
+        self._repeating = np.zeros(self.worlds.count, bool)
 
     def stagger(self) -> None:
         """Cut the episodes under way short at random, so that the worlds do not all time out together."""
@@ -143,6 +148,9 @@ class Environment:
             for record in (weighted.T, fell, timed_out, diverged, clip, controller.scorer.just_ended):
                 record[over] = 0
         self.coach.record(clip, fell)
+        if self.repeat_share:
+            drawn = self.random.random(len(fell)) < self.repeat_share
+            self._repeating |= fell & drawn & self.shoves.force.any(axis=1)
         return Tick(weighted, fell, timed_out, diverged)
 
     def move_on(self, restart: Mask) -> Mask:
@@ -152,7 +160,11 @@ class Environment:
             self.reset(ids)
         clip = state.clip.copy()
         self.coach.give_orders()
-        return self.shoves.advance(state) | (state.clip != clip)
+        again, self._repeating = self._repeating & restart, self._repeating & ~restart
+        self.shoves.ticks_until[again], repeated = 1, _REPEAT_STRENGTH * self.shoves.force[again]
+        shoved = self.shoves.advance(state)
+        self.shoves.force[again] = repeated
+        return shoved | (state.clip != clip)
 
     def _past_saving(self) -> Mask:
         state, senses = self.controller.state, self.controller.senses

@@ -1,7 +1,9 @@
 """Distillation: the student acts, the teachers say what they would have done, and he learns that."""
 
 import dataclasses
+import functools
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import jax
@@ -9,34 +11,37 @@ import jax.numpy as jnp
 import numpy as np
 
 from nakmuay.arrays import Floats
-from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.learn.algorithms import ppo
 from nakmuay.learn.algorithms.distill_config import DistillConfig
+from nakmuay.learn.algorithms.distributions import Gaussian
 from nakmuay.learn.algorithms.faculty import Faculty
 from nakmuay.learn.algorithms.memory import Memory
-from nakmuay.learn.algorithms.networks import Params, descend, forward, predict
+from nakmuay.learn.algorithms.motor_task import gather
+from nakmuay.learn.algorithms.networks import Params, forward, predict
+from nakmuay.learn.algorithms.optimiser import Fit, descend
 from nakmuay.learn.algorithms.ppo_config import PpoConfig
-from nakmuay.learn.algorithms.rollout import Rollout, collect
 from nakmuay.policy.policy import Policy
 from nakmuay.task.black_box import Wreck
 from nakmuay.task.curriculum import Curriculum
-from nakmuay.task.environment import Environment
+from nakmuay.task.environment import HINTS, Environment
 
 # Errors beyond this, in units of action, count linearly: the teachers' flailing in a hopeless fall must
 # not crowd out the fine corrections of quiet stance.
 _ROBUST_ERROR = 0.05
-_CRITIC = PpoConfig(epochs=2)
+_POWER, _MOMENTUM = 0.75, 0.7
+_CRITIC = PpoConfig()
 
 
 @jax.jit
 def _imitate(
-    actor: Params, state: Any, inputs: jax.Array, labels: jax.Array, rate: float
-) -> tuple[Params, Any, jax.Array]:
+    params: Params, momentum: Params, preconditioners: Any, inputs: jax.Array, labels: jax.Array, rate: float
+) -> tuple[tuple[Params, Params], jax.Array]:
     def loss(params: Params) -> jax.Array:
-        return jnp.sqrt(jnp.square(forward(params, inputs) - labels).mean(axis=1) + _ROBUST_ERROR**2).mean()
+        errors = forward(params, inputs.astype(jnp.float32)) - labels
+        return jnp.sqrt(jnp.square(errors).mean(axis=1) + _ROBUST_ERROR**2).mean()
 
-    value, gradient = jax.value_and_grad(loss)(actor)
-    return *descend(actor, state, gradient, rate), value
+    value, gradient = jax.value_and_grad(loss)(params)
+    return descend(params, momentum, preconditioners, gradient, rate, _MOMENTUM), value
 
 
 class Distiller:
@@ -50,7 +55,7 @@ class Distiller:
             else dataclasses.replace(config.task, technique_share=0, prop_share=0)
         )
         self._environment = Environment(self._student, task, config.worlds, config.seed, threads)
-        self._learner, self._recent = ppo.Learner.starting_from(student, _CRITIC), Curriculum()
+        self._learner, self._recent = ppo.Learner.of(student.actor, student.critic, HINTS, 0), Curriculum()
         self._memory = Memory(config.memory, len(student.mean), student.actions)
         self.steps = 0
         self.wrecks: list[Wreck] = []
@@ -65,54 +70,48 @@ class Distiller:
         return False
 
     def iterate(self, stop: threading.Event | None = None) -> dict[str, float]:
-        config, random = self._config, self._environment.random
+        config, environment, learner = self._config, self._environment, self._learner
         done = min(1.0, self.steps / config.total_steps)
-        noise, rate = (first + (last - first) * done for first, last in (config.noise, config.rate))
-        shape = (config.horizon, config.worlds, self._student.actions)
-        draws = random.standard_normal(shape, np.float32) * np.float32(noise)
-        rollout = self._gather(draws)
-        self.wrecks = rollout.wrecks
-        losses = dict.fromkeys(("imitation_loss", "critic_loss"), float("nan"))
-        if sound := rollout.sound():
-            losses = self._learn(sound, rate)
+        spread, rate = (first + (last - first) * done for first, last in (config.noise, config.rate))
+        noise = Gaussian(np.full(self._student.actions, spread, np.float32))
+        experience = gather(
+            environment,
+            self._student,
+            functools.partial(predict, learner.actor.params),
+            noise,
+            config.horizon,
+            lambda observation: self._faculty.label(self._student, observation, environment.controller.state),
+            labels_act=self.steps < config.teachers_act_for,
+        )
+        rollout, self.wrecks = experience.rollout, experience.wrecks
+        self.steps += rollout.rewards.size
 
-        falls = int(rollout.fell.sum())
-        self._recent.update(rollout.fell.size, falls, falls + int(rollout.timed_out.sum()))
-        figures = {"reward": float(rollout.rewards.mean()), "falls": self._recent.fall_share}
-        figures["falls_a_minute"] = float(rollout.fell.mean()) * 60 / TICK_SECONDS
-        figures |= losses | {"diverged": int(rollout.diverged.sum())}
-        return figures | self._environment.coach.figures()
+        actor, loss = learner.actor, float("nan")
+        with ThreadPoolExecutor(1) as beside:
+            own_random = np.random.default_rng(environment.random.integers(2**63))
+            fitting = beside.submit(ppo.update, learner, rollout, _CRITIC, noise, 0.0, own_random)
+            if (sound := rollout.sound()) and sound.labels is not None:
+                self._memory.add(sound.inputs[:-1], sound.labels)
+                actor, loss = self._imitated(actor, rate)
+            learner, critic = fitting.result()
+        self._learner = learner._replace(actor=actor)
+        return experience.tallied(self._recent) | {
+            "imitation_loss": loss,
+            "critic_loss": critic["critic_loss"],
+        }
 
-    def _gather(self, draws: Floats) -> Rollout:
-        labels = []
-
-        def act(observation: Floats, inputs: Floats) -> Floats:
-            labels.append(self._faculty.label(self._student, observation, self._environment.controller.state))
-            self.steps += len(inputs)
-            if self.steps <= self._config.teachers_act_for:
-                return labels[-1]
-            return np.asarray(predict(self._learner.actor, inputs))
-
-        rollout = collect(self._environment, self._student, act, draws)
-        return dataclasses.replace(rollout, labels=np.array(labels))
-
-    def _learn(self, rollout: Rollout, rate: float) -> dict[str, float]:
+    def _imitated(self, fit: Fit, rate: float) -> tuple[Fit, float]:
         config, random = self._config, self._environment.random
-        assert rollout.labels is not None
-        self._memory.add(rollout.inputs[:-1], rollout.labels)
-        spread = np.zeros(self._student.actions, np.float32)
-        self._learner, critic = ppo.update(self._learner, rollout, _CRITIC, spread, 0.0, random)
-
-        actor, state, loss = self._learner.actor, self._learner.actor_optimiser, 0.0
-        for _ in range(config.updates):
-            actor, state, loss = _imitate(actor, state, *self._memory.sample(config.batch, random), rate)
-        self._learner = self._learner._replace(actor=actor, actor_optimiser=state)
-        return {"imitation_loss": float(loss), "critic_loss": critic["critic_loss"]}
+        batches = [self._memory.sample(config.batch, random) for _ in range(config.updates)]
+        fit = fit.shown(np.concatenate([inputs for inputs, _ in batches]), _POWER, random)
+        state, loss = (fit.params, fit.momentum), 0.0
+        for inputs, labels in batches:
+            state, loss = _imitate(*state, fit.preconditioners, inputs, labels, rate)
+        return fit._replace(params=state[0], momentum=state[1]), float(loss)
 
     def snapshot(self) -> tuple[dict[str, Floats], dict[str, Any]]:
         """Arrays, and facts that JSON can hold, from which `restore` carries on exactly."""
-        leaves = jax.tree.leaves(self._learner)
-        arrays = {f"learner.{index}": np.asarray(leaf) for index, leaf in enumerate(leaves)}
+        arrays = self._learner.arrays()
         # The memory is hundreds of megabytes, and of no more use once he has finished.
         arrays |= self._memory.pieces() if self.steps < self._config.total_steps else {}
         facts = {"steps": self.steps, "remembered": self._memory.added, "recent": self._recent.history}
@@ -120,9 +119,7 @@ class Distiller:
         return arrays | self._environment.arrays(), facts
 
     def restore(self, arrays: dict[str, Floats], facts: dict[str, Any]) -> None:
-        leaves, structure = jax.tree.flatten(self._learner)
-        saved = [jnp.asarray(arrays[f"learner.{i}"].reshape(leaf.shape)) for i, leaf in enumerate(leaves)]
-        self._learner = jax.tree.unflatten(structure, saved)
+        self._learner = self._learner.restored(arrays)
         self.steps, self._recent.history = facts["steps"], facts["recent"]
         self._memory.added = facts["remembered"] * (self.steps < self._config.total_steps)
         for name, live in (self._environment.arrays() | self._memory.pieces()).items():

@@ -34,6 +34,7 @@ class Faculty:
         )
         footwork = teachers[self._walker].clips[FOOTWORK_CLIP]
         self.clips: list[Clip] = [first.clips[STANCE_CLIP], footwork, *(clip for _, clip in buttons.values())]
+        self._columns: list[Ints] = []
         self._owner = np.array([0] * FIRST_BUTTON + [index for index, _ in buttons.values()])
 
     def label(self, student: Policy, observation: Floats, state: ControlState) -> Floats:
@@ -41,8 +42,9 @@ class Faculty:
         steered = state.stepping & (state.velocity[:, :2].any(axis=1) | (state.turn != 0))
         owner = np.where(steered, self._walker, self._owner[state.clip])
         actions = np.zeros((len(owner), student.actions), np.float32)
-        for index, teacher in enumerate(self.teachers):
-            own, columns = owner == index, input_columns(teacher, student)
+        self._columns = self._columns or [input_columns(teacher, student) for teacher in self.teachers]
+        for index, (teacher, columns) in enumerate(zip(self.teachers, self._columns, strict=True)):
+            own = owner == index
             actions[own] = teacher.act(observation[own][:, columns])
         return np.clip(actions, -student.settings.action_limit, student.settings.action_limit)
 

@@ -1,50 +1,36 @@
-"""The networks in JAX, and the optimiser that they share."""
-
-from typing import Any
+"""The networks in JAX."""
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
-import optax.contrib
 
 from nakmuay.policy.network import Network
 
-Params = Any
-"""A list of (weights, bias)."""
+Params = list[jax.Array]
+"""A matrix (inputs + 1, outputs) for each layer. Its last row is the bias."""
 
 
 def to_params(network: Network) -> Params:
-    return [(jnp.asarray(weights), jnp.asarray(bias)) for weights, bias in network.layers]
+    return jax.device_put([np.vstack(layer) for layer in network.layers])
 
 
 def to_network(params: Params) -> Network:
-    return Network(tuple((np.array(weights), np.array(bias)) for weights, bias in params))
+    return Network(tuple((layer[:-1], layer[-1]) for layer in map(np.array, params)))
+
+
+# `jax.nn.elu` takes three times as long on a CPU, and works out the exponential again for its slope.
+@jax.custom_jvp
+def _elu(x: jax.Array) -> jax.Array:
+    return jnp.where(x > 0, x, jnp.exp(jnp.minimum(x, 0)) - 1)
+
+
+_elu.defjvps(lambda change, y, _: change * (jnp.minimum(y, 0) + 1))
 
 
 def forward(params: Params, inputs: jax.Array) -> jax.Array:
-    for weights, bias in params[:-1]:
-        inputs = jax.nn.elu(inputs @ weights + bias)
-    return inputs @ params[-1][0] + params[-1][1]
+    for layer in params[:-1]:
+        inputs = _elu(inputs @ layer[:-1] + layer[-1])
+    return inputs @ params[-1][:-1] + params[-1][-1]
 
 
 predict = jax.jit(forward)
-
-
-def _muon_layers(params: Params) -> Any:
-    hidden = [(optax.contrib.MuonDimensionNumbers(), None) for _ in params[:-1]]
-    return [*hidden, (None, None)]
-
-
-# Muon for the hidden layers' matrices and Adam for the rest, at a unit rate that `descend` scales.
-OPTIMISER = optax.chain(
-    optax.clip_by_global_norm(1.0),
-    optax.contrib.muon(
-        1.0, ns_steps=4, beta=0.9, consistent_rms=0.2, muon_weight_dimension_numbers=_muon_layers
-    ),
-)
-
-
-def descend(params: Params, state: Any, gradient: Params, rate: jax.Array | float) -> tuple[Params, Any]:
-    updates, state = OPTIMISER.update(gradient, state, params)
-    return jax.tree.map(lambda value, update: value + rate * update, params, updates), state

@@ -3,8 +3,14 @@
 import typing
 from dataclasses import dataclass
 
+import numpy as np
+
+from nakmuay.arrays import Floats
 from nakmuay.body.skeleton import Region
 from nakmuay.errors import InputError, require_count, require_number
+from nakmuay.policy.policy import Policy
+
+_LOWER_BODY: tuple[Region, ...] = ("legs", "lower_back")
 
 
 @dataclass(frozen=True)
@@ -13,18 +19,21 @@ class PpoConfig:
     horizon: int = 16
     """Ticks that each world runs between updates."""
     epochs: int = 4
+    """How many times the actor goes over each batch. The critic goes over it once."""
     minibatches: int = 3
     gamma: float = 0.98
     gae_lambda: float = 0.9
     clip: float = 0.25
     kl: tuple[float, float] = (0.1, 0.02)
     """The divergence for each update that the actor's learning rate is steered to: first and last."""
-    noise: tuple[float, float] = (0.8, 0.15)
-    """Exploration, in units of action: first and last."""
+    noise: tuple[float, float] | None = None
+    """Exploration, in units of action: first and last. Without it: 0.8 to 0.15, or under direct drive, where
+    an action is worth far less torque, 1.2 to 0.7."""
     upper_body_noise: float = 0.5
     """The share of that noise which joints above the lower back get."""
-    regions: tuple[Region, ...] = ("legs", "lower_back")
-    """The joints that learn. With fewer, each update is less noisy; the others follow the reference."""
+    regions: tuple[Region, ...] | None = None
+    """The joints that learn; the others follow the reference. With fewer, each update is less noisy. Without
+    it: all of them if he throws techniques, and otherwise the legs and the lower back."""
     first_actor_rate: float = 2e-4
     """The learning rate before any steering. A policy that is already good wants a tenth of this."""
     critic_rate: float = 1e-3
@@ -43,9 +52,21 @@ class PpoConfig:
         for name in ("gamma", "gae_lambda", "clip", "upper_body_noise", "first_actor_rate", "critic_rate"):
             require_number(f"ppo.{name}", getattr(self, name), 1e-6, 0.9999 if name == "gamma" else 1)
         for name in ("kl", "noise"):
-            for value in getattr(self, name):
+            for value in getattr(self, name) or ():
                 require_number(f"ppo.{name}", value, 1e-4, 5)
         for name in ("action_cost", "smoothness_cost"):
             require_number(f"ppo.{name}", getattr(self, name), 0)
-        if not self.regions:
+        if self.regions is not None and not self.regions:
             raise InputError(f"ppo.regions needs at least one of: {', '.join(typing.get_args(Region))}.")
+
+    def noise_for(self, direct_drive: bool) -> tuple[float, float]:
+        return self.noise or ((1.2, 0.7) if direct_drive else (0.8, 0.15))
+
+    def learning_regions(self, throwing: bool) -> tuple[Region, ...]:
+        return self.regions or (typing.get_args(Region) if throwing else _LOWER_BODY)
+
+    def noise_shares(self, policy: Policy, throwing: bool) -> Floats:
+        """Each action's share of the noise; zero for those that do not learn."""
+        regions = policy.drive.action_regions(policy.body)
+        shares = np.where(np.isin(regions, _LOWER_BODY), 1, self.upper_body_noise)
+        return (shares * np.isin(regions, self.learning_regions(throwing))).astype(np.float32)

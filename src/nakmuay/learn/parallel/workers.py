@@ -14,7 +14,7 @@ import numpy as np
 
 from nakmuay.arrays import Floats
 from nakmuay.errors import InputError, require_count
-from nakmuay.learn.algorithms.rollout import Rollout
+from nakmuay.learn.algorithms.motor_task import Experience
 from nakmuay.learn.parallel.cluster import Cluster
 from nakmuay.learn.recipe import Recipe
 from nakmuay.learn.run.gatherer import Gatherer, Orders
@@ -47,9 +47,7 @@ class _Share:
 _gatherers: dict[tuple[str, int], Gatherer] = {}
 
 
-def gather_share(
-    run: _Run, actor: Network, orders: Orders, share: _Share
-) -> tuple[Rollout, dict[str, float], _Share]:
+def gather_share(run: _Run, actor: Network, orders: Orders, share: _Share) -> tuple[Experience, _Share]:
     for other in [key for key in _gatherers if key[0] != run.name]:
         del _gatherers[other]
     key = (run.name, share.worlds)
@@ -58,9 +56,9 @@ def gather_share(
     gatherer = _gatherers[key]
     if share.random_state is not None:
         gatherer.restore(share.arrays, share.random_state)
-    rollout, figures = gatherer.gather(actor, orders)
+    experience = gatherer.gather(actor, orders)
     arrays = {name: array.copy() for name, array in gatherer.arrays().items()}
-    return rollout, figures, dataclasses.replace(share, arrays=arrays, random_state=gatherer.random_state)
+    return experience, dataclasses.replace(share, arrays=arrays, random_state=gatherer.random_state)
 
 
 def usual_count(recipe: Recipe, cluster: Cluster) -> int:
@@ -82,17 +80,15 @@ class Workers:
         self._run = _Run(uuid.uuid4().hex, recipe, start, 1 if cluster else threads)
         self._sent_run = cluster and cluster.send(self._run)
 
-    def gather(
-        self, actor: Network, orders: Orders, stop: threading.Event | None = None
-    ) -> tuple[Rollout, dict[str, float]]:
-        """One batch from all the worlds, and their coaches' mean figures. A failure changes nothing."""
+    def gather(self, actor: Network, orders: Orders, stop: threading.Event | None = None) -> Experience:
+        """One batch from all the worlds, with their mean figures. A failure changes nothing."""
         if self._cluster:
             common = (self._sent_run, self._cluster.send(actor), orders)
             results = self._cluster.map(gather_share, [(*common, share) for share in self._shares], stop)
         else:
             results = [gather_share(self._run, actor, orders, share) for share in self._shares]
-        rollouts, figures, self._shares = map(list, zip(*results, strict=True))
-        return _joined(rollouts), {name: float(np.mean([f[name] for f in figures])) for name in figures[0]}
+        experiences, self._shares = map(list, zip(*results, strict=True))
+        return _joined(experiences)
 
     def snapshot(self) -> tuple[dict[str, Floats], list[dict | None]]:
         arrays = {
@@ -109,11 +105,11 @@ class Workers:
             self._shares[index] = dataclasses.replace(share, arrays=own, random_state=random_state)
 
 
-def _joined(rollouts: list[Rollout]) -> Rollout:
-    parts, sizes = [rollout.columns() for rollout in rollouts], [rollout.fell.size for rollout in rollouts]
-    return dataclasses.replace(
-        rollouts[0],
-        term_means=np.average([rollout.term_means for rollout in rollouts], axis=0, weights=sizes),
-        wrecks=[wreck for rollout in rollouts for wreck in rollout.wrecks][:MOST_WRECKS],
-        **{name: np.concatenate([part[name] for part in parts], axis=1) for name in parts[0]},
+def _joined(parts: list[Experience]) -> Experience:
+    columns = [part.rollout.columns() for part in parts]
+    joined = {name: np.concatenate([each[name] for each in columns], axis=1) for name in columns[0]}
+    return Experience(
+        dataclasses.replace(parts[0].rollout, **joined),
+        {name: float(np.mean([part.figures[name] for part in parts])) for name in parts[0].figures},
+        [wreck for part in parts for wreck in part.wrecks][:MOST_WRECKS],
     )

@@ -1,13 +1,11 @@
 """Some worlds and their tutor: everything of a run that is stepped. It does not import JAX."""
 
-import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from nakmuay.arrays import Floats
-from nakmuay.learn.algorithms.rollout import Rollout, collect
+from nakmuay.learn.algorithms.distributions import Gaussian
+from nakmuay.learn.algorithms.motor_task import Experience, gather
 from nakmuay.learn.algorithms.tutor import Tutor
 from nakmuay.learn.recipe import Recipe
 from nakmuay.policy.policy import Policy
@@ -20,8 +18,7 @@ class Orders:
     """What the learner asks of one batch."""
 
     curriculum: Curriculum
-    spread: Floats
-    """Each action's exploration noise."""
+    noise: Gaussian
     tutored: bool
 
 
@@ -31,22 +28,12 @@ class Gatherer:
         self.environment = Environment(start, recipe.task, worlds, seed, threads, recipe.physics)
         self.tutor = Tutor(recipe.tutor, start, self.environment) if recipe.tutor.policy else None
 
-    def gather(self, actor: Callable[[Floats], Floats], orders: Orders) -> tuple[Rollout, dict[str, float]]:
-        """One batch, and the coach's figures after it. `actor` is given normalised observations."""
-        environment, tutor = self.environment, self.tutor if orders.tutored else None
-        orders.curriculum.apply(environment)
-        shape = (self._horizon, environment.worlds.count, len(orders.spread))
-        draws = environment.random.standard_normal(shape, np.float32) * orders.spread
-        labels = []
-
-        def act(_: Floats, inputs: Floats) -> Floats:
-            if tutor:
-                labels.append(tutor.label())
-            return actor(inputs)
-
-        rollout = collect(environment, self._start, act, draws)
-        rollout = dataclasses.replace(rollout, labels=np.array(labels) if tutor else None)
-        return rollout, environment.coach.figures()
+    def gather(self, actor: Callable[[Floats], Floats], orders: Orders) -> Experience:
+        """One batch. `actor` is given normalised observations."""
+        orders.curriculum.apply(self.environment)
+        tutor = self.tutor if orders.tutored else None
+        label = (lambda _: tutor.label()) if tutor else None
+        return gather(self.environment, self._start, actor, orders.noise, self._horizon, label)
 
     def arrays(self) -> dict[str, Floats]:
         """The live arrays that, with the random state, say everything about these worlds."""

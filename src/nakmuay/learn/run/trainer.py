@@ -5,14 +5,10 @@ import functools
 import threading
 from typing import Any
 
-import jax
-import numpy as np
-
 from nakmuay.arrays import Floats
-from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.learn.algorithms import ppo
+from nakmuay.learn.algorithms.distributions import Gaussian
 from nakmuay.learn.algorithms.networks import predict
-from nakmuay.learn.algorithms.rollout import Rollout
 from nakmuay.learn.parallel.cluster import Cluster
 from nakmuay.learn.parallel.workers import Workers
 from nakmuay.learn.recipe import Recipe
@@ -22,6 +18,7 @@ from nakmuay.measure.balance import shove_trials
 from nakmuay.policy.policy import Policy
 from nakmuay.task.black_box import Wreck
 from nakmuay.task.curriculum import Curriculum
+from nakmuay.task.environment import HINTS
 
 SOLVED_SHOVE_NEWTONS = 260
 
@@ -41,7 +38,7 @@ class Trainer:
         self._gatherer = Gatherer(recipe, start, 1 if workers else recipe.ppo.worlds, recipe.seed, threads)
         self.environment, self.tutor = self._gatherer.environment, self._gatherer.tutor
         self.curriculum = Curriculum.from_nothing() if recipe.curriculum else Curriculum()
-        self.learner = ppo.Learner.starting_from(start, recipe.ppo)
+        self.learner = ppo.Learner.of(start.actor, start.critic, HINTS, recipe.ppo.first_actor_rate)
         self.keeper = BestKeeper(recipe)
         self.steps = 0
         self.wrecks: list[Wreck] = []
@@ -75,52 +72,34 @@ class Trainer:
 
         Once `stop` is set, workers that do not answer are given up on.
         """
-        recipe, policy = self.recipe, self.policy
-        noise = recipe.schedule(recipe.ppo.noise, self.steps)
-        spread = noise * ppo.noise_shape(recipe.ppo, self._start)
-        orders = Orders(self.curriculum, spread, tutored=self.steps < recipe.tutor.fade_steps)
+        recipe, config, policy = self.recipe, self.recipe.ppo, self.policy
+        # A curriculum's last stage is a test, and he takes it with the schedules at their ends.
+        scheduled = recipe.total_steps if recipe.curriculum and self.stage == "full" else self.steps
+        noise = recipe.schedule(config.noise_for(policy.drive.direct), scheduled)
+        label_cost = self.tutor.weights(self.steps) if self.tutor else 0.0
+        spread = noise * config.noise_shares(policy, bool(recipe.task.technique_share))
+        distribution = Gaussian(spread, config.action_cost, config.smoothness_cost, label_cost)
+        orders = Orders(self.curriculum, distribution, tutored=self.steps < recipe.tutor.fade_steps)
         if self._workers:
-            rollout, coached = self._workers.gather(policy.actor, orders, stop)
+            experience = self._workers.gather(policy.actor, orders, stop)
         else:
-            rollout, coached = self._gatherer.gather(functools.partial(predict, self.learner.actor), orders)
-        self.wrecks = rollout.wrecks
+            experience = self._gatherer.gather(functools.partial(predict, self.learner.actor.params), orders)
+        rollout, self.wrecks = experience.rollout, experience.wrecks
 
-        ticks, falls = rollout.fell.size, int(rollout.fell.sum())
-        reward = float(rollout.rewards.mean())
-        difficulty = [self.curriculum.stage, self.curriculum.strength, coached.get("speed_bar", 1.0)]
-        self.keeper.note(policy, difficulty, reward, falls / ticks)
-        losses = self._learn(rollout, spread)
-        self.steps += ticks
-        self.curriculum.update(ticks, falls, falls + int(rollout.timed_out.sum()))
-
-        figures = {"reward": reward, "falls": self.curriculum.fall_share}
-        figures["falls_a_minute"] = falls / ticks * 60 / TICK_SECONDS
-        figures |= {"shove_strength": self.curriculum.strength, "diverged": int(rollout.diverged.sum())}
-        figures |= {f"ppo/{name}": value for name, value in (losses | {"noise": noise}).items()}
-        figures |= {
-            f"terms/{name}": float(mean)
-            for name, mean in zip(self.environment.term_names, rollout.term_means, strict=True)
-        }
-        return figures | coached
-
-    def _learn(self, rollout: Rollout, spread: Floats) -> dict[str, float]:
-        config, sound, lesson = self.recipe.ppo, rollout.sound(), None
-        if sound is None:
-            return ppo.NO_UPDATE
-        if self.tutor and sound.labels is not None:
-            lesson = ppo.Lesson(sound.labels, self.tutor.weights(self.steps))
-        warming_up = self.steps < config.critic_warm_up * rollout.fell.size
-        target_kl = 0.0 if warming_up else self.recipe.schedule(config.kl, self.steps)
+        difficulty = [self.stage, self.curriculum.strength, experience.figures.get("speed_bar", 1.0)]
+        self.keeper.note(policy, difficulty, float(rollout.rewards.mean()), float(rollout.terminated.mean()))
+        warming_up = self.steps < config.critic_warm_up * rollout.rewards.size
+        target_kl = 0.0 if warming_up else recipe.schedule(config.kl, scheduled)
         self.learner, losses = ppo.update(
-            self.learner, sound, config, spread, target_kl, self.environment.random, lesson
+            self.learner, rollout, config, distribution, target_kl, self.environment.random
         )
-        return losses
+        self.steps += rollout.rewards.size
+        figures = experience.tallied(self.curriculum) | {"shove_strength": self.curriculum.strength}
+        return figures | {f"ppo/{name}": value for name, value in (losses | {"noise": noise}).items()}
 
     def snapshot(self) -> tuple[dict[str, Floats], dict[str, Any]]:
         """Arrays, and facts that JSON can hold, from which `restore` carries on exactly."""
-        arrays = {
-            f"learner.{index}": np.asarray(leaf) for index, leaf in enumerate(jax.tree.leaves(self.learner))
-        }
+        arrays = self.learner.arrays()
         facts = {
             "steps": self.steps,
             "curriculum": dataclasses.asdict(self.curriculum),
@@ -133,11 +112,7 @@ class Trainer:
         return arrays | kept | self._gatherer.arrays(), facts
 
     def restore(self, arrays: dict[str, Floats], facts: dict[str, Any]) -> None:
-        leaves, structure = jax.tree.flatten(self.learner)
-        saved = [
-            jax.numpy.asarray(arrays[f"learner.{i}"].reshape(leaf.shape)) for i, leaf in enumerate(leaves)
-        ]
-        self.learner = jax.tree.unflatten(structure, saved)
+        self.learner = self.learner.restored(arrays)
         self._gatherer.restore(arrays, facts["random"])
         if self._workers:
             self._workers.restore(arrays, facts["workers"])
