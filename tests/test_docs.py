@@ -5,6 +5,7 @@ import pytest
 
 from nakmuay.control.observation import BLOCK_NAMES
 from nakmuay.learn.recipe import load_recipe
+from nakmuay.learn.stages import load_stages
 from nakmuay.motion.solve import position_at, site_path, solve
 from nakmuay.motion.technique import load_technique
 
@@ -40,6 +41,11 @@ def test_the_example_recipe_reads(tmp_path):
     path = tmp_path / "example.toml"
     path.write_text(example("docs/training.md", "toml"), encoding="utf-8")
     assert load_recipe(path).start_from == "stance"
+
+
+def test_the_example_pipeline_reads(tmp_path):
+    (path := tmp_path / "example.toml").write_text(example("docs/pipeline.md", "toml"), encoding="utf-8")
+    assert list(load_stages(path)["boxer"].needs.values()) == ["standing", "walking", "punches"]
 
 
 def test_every_observation_block_is_documented():

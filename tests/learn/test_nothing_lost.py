@@ -234,7 +234,8 @@ def test_a_run_that_collapses_keeps_its_best_policy_and_says_so(short_windows, t
 
     summary = run(tmp_path / "straight", 12, watch=ruin)
     assert summary.best_steps in (0, 2 * ITERATION)
-    assert f"holds its best policy, from {summary.best_steps} steps" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert f"holds its best policy, from {summary.best_steps} steps" in said and "GOING BADLY" in said
     kept = load_full_precision(tmp_path / "straight" / "policy.safetensors")
     np.testing.assert_array_equal(kept.actor.layers[-1][1], policies[summary.best_steps].actor.layers[-1][1])
     assert load_policy(tmp_path / "straight" / "collapsed.safetensors").steps == 12 * ITERATION

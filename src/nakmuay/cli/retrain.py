@@ -11,7 +11,7 @@ from nakmuay.learn.parallel.cluster import joined
 
 @dataclass(frozen=True)
 class Retrain:
-    """Make every shipped policy from nothing, or run a pipeline of your own. See docs/training.md.
+    """Make every shipped policy from nothing, or run a pipeline of your own. See docs/pipeline.md.
 
     Run it again to carry on. A stage whose settings and inputs have not changed is not run again.
     """

@@ -17,7 +17,7 @@ _SCORED_TICKS = 500
 
 class Outlook(Enum):
     EARLY = "Too early to judge. Falls are normal at first."
-    PROMOTED = "On track: he has earned a harder task, so expect more falls for a while."
+    PROMOTED = "On track: he has passed a level. A rise in falls is normal at the next."
     IMPROVING = "On track: he is improving."
     STEADY = "On track: he is holding his level."
     STUCK = "GOING BADLY: he keeps falling, and is not improving."

@@ -16,7 +16,7 @@ from rich.text import Text
 
 from nakmuay.arrays import Floats
 from nakmuay.learn.run.events import EventLog
-from nakmuay.learn.run.outlook import outlook, recent_falls
+from nakmuay.learn.run.outlook import Outlook, outlook, recent_falls
 
 _PLAIN_LINE_SECONDS = (15, 120)
 """The wait between lines grows from the first to the second, so that hours of training stay readable."""
@@ -32,7 +32,8 @@ class Reporter:
         self._console = Console(stderr=True, highlight=False, markup=False)
         # Runs that go side by side share one terminal, so they print plain lines.
         alone = self._console.is_terminal and multiprocessing.parent_process() is None
-        self._live = Live(Text("Starting"), console=self._console, auto_refresh=False) if alone else None
+        live = Live(Text("Starting"), console=self._console, auto_refresh=False, transient=True)
+        self._live, self._latest = live if alone else None, ""
         self._first_step, self._last_step = steps, last_step
         self._began = time.monotonic()
         self._next_line, self._task = self._began + _PLAIN_LINE_SECONDS[0], None
@@ -46,12 +47,14 @@ class Reporter:
         if self._live:
             with _while_anyone_reads():
                 self._live.stop()
+        if self._latest:
+            self.say(self._latest)
 
     def say(self, text: str) -> None:
         with _while_anyone_reads():
             self._console.print(text, soft_wrap=True)
 
-    def record(self, steps: int, stage: str, figures: dict[str, float]) -> None:
+    def record(self, steps: int, stage: str, figures: dict[str, float], collapsed: bool = False) -> None:
         task = (stage, figures.get("shove_strength"), figures.get("speed_bar"))
         level = self.history.get("difficulty", [0])[-1] + (self._task not in (None, task))
         figures = figures | {"difficulty": level}
@@ -60,11 +63,12 @@ class Reporter:
             self.history.setdefault(name, [math.nan] * earlier).append(value)
         self._events.add(steps, {name: value for name, value in figures.items() if math.isfinite(value)})
 
-        now, verdict = time.monotonic(), outlook(self.history)
+        now, verdict = time.monotonic(), Outlook.WORSE if collapsed else outlook(self.history)
         rate = (steps - self._first_step) / max(now - self._began, 1e-3)
         minutes = max(self._last_step - steps, 0) / rate / 60
         progress = f"{steps / 1e6:.2f} M steps, {rate:,.0f} a second, at most {minutes:.1f} min left"
         state = f"{_lesson(stage, figures)}reward {figures['reward']:.2f}, {recent_falls(self.history)}"
+        self._latest = f"{self._name}: {state}. {verdict.value}"
         if self._live:
             lines = (Text(progress), Text(state), Text(verdict.value, "bold red" if verdict.bad else "green"))
             with _while_anyone_reads():

@@ -160,7 +160,7 @@ class _Running:
         figures = trainee.iterate(stop)
         for number, wreck in zip(range(before.diverged + 1, MOST_WRECKS + 1), trainee.wrecks, strict=False):
             self.guard.update(self.folder.wreck_file(number, wreck, trainee.steps))
-        self.reporter.record(trainee.steps, trainee.stage, figures)
+        self.reporter.record(trainee.steps, trainee.stage, figures, trainee.fallback is not None)
         solved = trainee.solved()
         best = None if solved else trainee.fallback
         if best and before.best_steps is None:
