@@ -18,6 +18,7 @@ from nakmuay.cli.runs import (
     with_whole_paths,
 )
 from nakmuay.errors import InputError
+from nakmuay.files import explaining
 from nakmuay.learn.parallel.cluster import joined
 from nakmuay.learn.recipe import (
     INPUTS,
@@ -71,9 +72,10 @@ def run(arguments: list[str]) -> None:
 
     if command.resume and command.overwrite:
         raise InputError("Choose one of --resume and --overwrite.")
-    folders = sorted(command.out.glob("seed-*")) if command.seeds else [command.out]
+    with explaining(command.out):
+        folders = sorted(command.out.glob("seed-*")) if command.seeds else [command.out]
     begun = next((folder.latest for folder in map(RunFolder, folders) if folder.resumable), None)
-    if command.resume or (command.seeds and begun and not command.overwrite):
+    if (begun and not command.overwrite) if command.seeds and name else command.resume:
         folder = begun or RunFolder(command.out)
         saved = folder.recipe(Recipe)
         if name:

@@ -1,6 +1,7 @@
 """A run's folder: the names of its files, its lock, and the format of its checkpoint and summary."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -68,11 +69,11 @@ class RunFolder:
     @property
     def latest(self) -> "RunFolder":
         """The run that --resume carries on."""
-        return self.replacement if self.replacement.checkpoint.is_file() else self
+        return self.replacement if os.path.isfile(self.replacement.checkpoint) else self
 
     @property
     def resumable(self) -> bool:
-        return self.latest.checkpoint.is_file()
+        return os.path.isfile(self.latest.checkpoint)
 
     def files(self) -> list[Path]:
         """Those of a run that are here, the checkpoint first."""
@@ -95,7 +96,7 @@ class RunFolder:
 
     def facts(self) -> dict[str, Any]:
         """What the checkpoint holds besides its arrays."""
-        if not self.checkpoint.is_file():
+        if not os.path.isfile(self.checkpoint):
             raise InputError(f"There is no checkpoint in {self.path} to resume from.")
         with self._reading(), safetensors.safe_open(self.checkpoint, framework="numpy") as file:
             facts = json.loads((file.metadata() or {})[_CHECKPOINT_KEY])
