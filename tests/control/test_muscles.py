@@ -11,6 +11,7 @@ from nakmuay.body.muscles import MUSCLE_BODIES, musculature
 from nakmuay.body.scene import Scene
 from nakmuay.body.skeleton import HINGE_NAMES, HINGES, POSE
 from nakmuay.control.allocation import EFFORT_COST, bounded_least_squares, share_in_pairs
+from nakmuay.control.linear import MANY_WORLDS
 from nakmuay.measure import muscles as measures
 from nakmuay.measure.balance import quiet_stance
 from nakmuay.measure.techniques import technique_trials
@@ -102,6 +103,22 @@ def test_the_batch_steps_muscles_as_the_single_world_does(policy):
         for _ in range(5):
             arena.step(policy.act(arena.controller.observation()))
     np.testing.assert_allclose(twin.worlds.activation[0], fighter.data.act, atol=1e-5)
+
+
+def test_many_worlds_get_the_excitations_that_one_does(policy):
+    """Their arithmetic is done in another way, and in single precision."""
+    many = Arena(CpuWorlds(policy.scene.compile(), MANY_WORLDS, 1), policy)
+    random = np.random.default_rng(0)
+    many.reset(many.worlds.everyone, random, noise_rad=0.05)
+    many.step(random.normal(0, 1, (MANY_WORLDS, policy.actions)))
+    few = many.copied_into(CpuWorlds(many.worlds.model, 1, 1), np.array([7]))
+    for arena in (many, few):
+        arena.controller.drive.begin(arena.worlds.everyone)
+        arena.worlds.qvel[:, 6:54] += 0.3
+        arena.worlds.ctrl[:] = arena.controller.drive.control()()
+    assert np.ptp(few.worlds.ctrl) > 0.3
+    for name in ("act", "ctrl"):
+        np.testing.assert_allclose(many.worlds.field(name)[7], few.worlds.field(name)[0], atol=1e-4)
 
 
 def test_he_stands_and_jabs_fast_on_muscles(policy):

@@ -4,7 +4,9 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Ints
 from nakmuay.body.skeleton import HINGE_NAMES
+from nakmuay.control.linear import MANY_WORLDS, like, product, ridge_solve, working
 from nakmuay.control.muscles import LEG_HINGES, Muscles, Pull
+from nakmuay.geometry import clipped, dot
 
 HORIZON_SECONDS = 0.004
 """Excitations aim to reach their activations in this time. It is the longest physics step for muscles."""
@@ -26,9 +28,9 @@ def share_in_pairs(torque: Floats, gains: Floats, low: Floats, high: Floats) -> 
 
     `gains` (..., 2) is the torque of the plus and the minus muscle at full activation, both positive.
     """
-    short = torque - gains[..., 0] * low[..., 0] + gains[..., 1] * low[..., 1]
-    extra = np.maximum(short[..., None] * [1, -1], 0) / np.maximum(gains, _FEEBLE_NM)
-    return np.minimum(low + extra, high)
+    short, extra = torque - gains[..., 0] * low[..., 0] + gains[..., 1] * low[..., 1], np.empty_like(low)
+    extra[..., 0], extra[..., 1] = short, -short
+    return np.minimum(low + np.maximum(extra, 0) / np.maximum(gains, _FEEBLE_NM), high)
 
 
 def bounded_least_squares(
@@ -39,46 +41,41 @@ def bounded_least_squares(
     Newton's method runs on the dual, which has one unknown a row instead of one a column. `duals` is where
     it begins, and is updated in place. All arguments may have the same leading axes.
     """
-    (low, high), columns = bounds, matrix.swapaxes(-1, -2)
-    ridge = EFFORT_COST * np.eye(wanted.shape[-1])
-
-    def product(x: Floats) -> Floats:
-        return (x[..., None, :] @ columns)[..., 0, :]
-
-    unbounded = rest + (duals[..., None, :] @ matrix)[..., 0, :]
+    (low, high), columns = bounds, matrix.mT
+    unbounded = rest + product(columns, duals)
     for done in range(steps):
-        x = np.minimum(np.maximum(unbounded, low), high)
-        uphill, free = wanted - product(x) - EFFORT_COST * duals, (x > low) & (x < high)
-        step = np.linalg.solve((matrix * free[..., None, :]) @ columns + ridge, uphill[..., None])[..., 0]
-        change, slope = (step[..., None, :] @ matrix)[..., 0, :], _dot(step, uphill)
+        x = clipped(unbounded, low, high)
+        uphill, free = wanted - product(matrix, x) - EFFORT_COST * duals, (x > low) & (x < high)
+        step = ridge_solve(matrix, free, EFFORT_COST, uphill)
+        change, slope = product(columns, step), _dot(step, uphill)
         # A full step overshoots when it frees more muscles. A secant finds about where the dual peaks, and
         # keeps up with a moving body, but can cycle. Counting every muscle that it passes as free cannot.
         if done < STEP_ITERATIONS:
-            moved = np.minimum(np.maximum(unbounded + change, low), high) - x
+            moved = clipped(unbounded + change, low, high) - x
         else:
             lowest, highest = unbounded + np.minimum(change, 0), unbounded + np.maximum(change, 0)
             moved = change * ((highest > low) & (lowest < high))
         share = np.minimum(slope / (_dot(moved, change) + EFFORT_COST * _dot(step, step) + _TINY), 1)
         duals += share * step
         unbounded += share * change
-    x = np.minimum(np.maximum(unbounded, low), high)
+    x = clipped(unbounded, low, high)
 
     # An unfinished dual can give a wild answer, so go only as far towards it as helps.
     move = x - start
-    moved = product(move)
-    gain = _dot(wanted - product(start), moved) + EFFORT_COST * _dot(rest - start, move)
+    moved = product(matrix, move)
+    gain = _dot(wanted - product(matrix, start), moved) + EFFORT_COST * _dot(rest - start, move)
     return start + move * np.clip(gain / (_dot(moved, moved) + EFFORT_COST * _dot(move, move) + _TINY), 0, 1)
 
 
 def _dot(first: Floats, second: Floats) -> Floats:
-    return np.einsum("...i,...i->...", first, second)[..., None]
+    return dot(first, second)[..., None]
 
 
 class Allocator:
     def __init__(self, muscles: Muscles) -> None:
         self._muscles = muscles
         # The real muscles answer for the hinges that have no pair. Pairs then make up their own hinges.
-        self._weights = (~np.isin(LEG_HINGES, muscles.paired)) / LEG_ERROR_NM
+        self._weights = ~np.isin(LEG_HINGES[0], muscles.paired) / LEG_ERROR_NM
 
     def activations(
         self,
@@ -92,47 +89,54 @@ class Allocator:
     ) -> Floats:
         """Activations (n, muscles) within `bounds` and near `rest` that give `torque_nm` (n, 48)."""
         muscles, count, (low, high) = self._muscles, len(torque_nm), bounds
-        wanted, result = torque_nm.copy(), np.empty_like(low)
-        rest = np.broadcast_to(rest, low.shape)
+        wanted, result = working(torque_nm).copy("F"), np.empty_like(low)
+        rest = np.broadcast_to(like(rest, low), low.shape)
         if pull.leg_levers_m is not None:
             levers, of_legs = pull.leg_levers_m, muscles.of_legs
             gains = levers * of_legs(pull.active)[:, :, None]
-            wanted[:, LEG_HINGES] -= (levers @ of_legs(pull.passive)[..., None])[..., 0]
+            legs_nm = wanted[:, LEG_HINGES] - product(levers, of_legs(pull.passive))
+            # Leaving out the rows with no weight changes only the rounding. But real legs are chaotic, so
+            # one fighter keeps them, and a stored policy moves exactly as it always has.
+            rows = (self._weights > 0) | (count < MANY_WORLDS)
+            weights, used = like(self._weights[rows], low), working(duals[..., rows])
+            matrix = gains[:, :, rows]
+            matrix *= weights[:, None]
             legs = bounded_least_squares(
-                gains * self._weights[..., None], wanted[:, LEG_HINGES] * self._weights,
-                of_legs(rest), (of_legs(low), of_legs(high)), of_legs(start), duals, steps,
+                matrix, legs_nm[..., rows] * weights,
+                of_legs(rest), (of_legs(low), of_legs(high)), of_legs(start), used, steps,
             )  # fmt: skip
-            wanted[:, LEG_HINGES] -= (gains @ legs[..., None])[..., 0]
-            result[:, muscles.legs] = legs.reshape(count, -1)
+            duals[..., rows], of_legs(result)[:] = used, legs
+            wanted[:, LEG_HINGES] = legs_nm - product(gains, legs)
 
         def in_pairs(values: Floats) -> Floats:
             return values[:, muscles.pairs].reshape(count, -1, 2)
 
-        levers = muscles.pair_levers_m.reshape(-1, 2)
+        levers = like(muscles.pair_levers_m, low).reshape(-1, 2)
         passive_nm = in_pairs(pull.passive) * levers
-        result[:, muscles.pairs] = share_in_pairs(
+        in_pairs(result)[:] = share_in_pairs(
             wanted[:, muscles.paired] - passive_nm[..., 0] - passive_nm[..., 1],
             in_pairs(pull.active) * np.abs(levers),
-            in_pairs(np.clip(rest, low, high)),
+            clipped(in_pairs(rest), in_pairs(low), in_pairs(high)),
             in_pairs(high),
-        ).reshape(count, -1)
+        )
         return result
 
     def settled(self, torque_nm: Floats, rest: Floats | float, duals: Floats, ids: Ints) -> Floats:
         """The activations that would give `torque_nm` in some worlds, with all the time to reach them."""
         pull = self._muscles.pull(ids)
         low = np.zeros_like(pull.active)
-        return self.activations(pull, torque_nm, rest, (low, low + 1), low + rest, duals, SETTLING_ITERATIONS)
+        start = low + like(rest, low)
+        return self.activations(pull, torque_nm, rest, (low, low + 1), start, duals, SETTLING_ITERATIONS)
 
     def excitations(self, torque_nm: Floats, tone: float, duals: Floats) -> Floats:
         """The excitations that bring the torques nearest to `torque_nm` within the horizon.
 
         A muscle lets go slowly, so a quick reversal comes from its opponent pulling harder meanwhile.
         """
-        muscles, now = self._muscles, self._muscles.activation
+        muscles, now = self._muscles, working(self._muscles.activation)
         sluggishness = 0.5 + 1.5 * np.clip(now, 0, 1)
-        rising = HORIZON_SECONDS / (muscles.on_seconds * sluggishness)
-        falling = HORIZON_SECONDS * sluggishness / muscles.off_seconds
+        rising = HORIZON_SECONDS / (like(muscles.on_seconds, now) * sluggishness)
+        falling = HORIZON_SECONDS * sluggishness / like(muscles.off_seconds, now)
         reach = now * (1 - falling), now + rising * (1 - now)
         change = self.activations(muscles.pull(), torque_nm, tone, reach, now, duals, STEP_ITERATIONS) - now
         return np.clip(now + change / np.where(change > 0, rising, falling), 0, 1)

@@ -7,6 +7,7 @@ import numpy as np
 from nakmuay.arrays import Floats, Ints
 from nakmuay.body.muscles import musculature
 from nakmuay.body.skeleton import HINGE_NAMES, HINGE_SPEEDS, HINGES, SIDES
+from nakmuay.control.linear import like, product, working
 from nakmuay.physics.view import View
 
 LEG_HINGES = np.flatnonzero([hinge.region == "legs" for hinge in HINGES]).reshape(len(SIDES), -1)
@@ -26,7 +27,8 @@ class Pull:
 def force_length(length: Floats, shortest: Floats, longest: Floats) -> Floats:
     """The share of its peak force that a muscle has at `length`, in optimal lengths."""
     away = np.minimum(np.maximum((1 - length) / (1 - shortest), (length - 1) / (longest - 1)), 1)
-    return np.where(away < 0.5, 1 - 2 * away**2, 2 * (1 - away) ** 2)
+    bend = 2 * np.minimum(away, 1 - away) ** 2
+    return np.where(away < 0.5, 1 - bend, bend)
 
 
 def force_velocity(speed: Floats, lengthening_gain: Floats) -> Floats:
@@ -38,7 +40,8 @@ def force_velocity(speed: Floats, lengthening_gain: Floats) -> Floats:
 
 def passive_force(length: Floats, longest: Floats, at_longest: Floats) -> Floats:
     stretch = np.maximum(2 * (length - 1) / (longest - 1), 0)
-    return at_longest * np.where(stretch < 1, stretch**2 / 2, stretch - 0.5)
+    curved = np.minimum(stretch, 1)
+    return at_longest * (curved**2 / 2 + (stretch - curved))
 
 
 class Muscles:
@@ -50,8 +53,8 @@ class Muscles:
         self.activation, self.length_m = view.activation, worlds.field("actuator_length")[:, own]
         self.speed_m_s = worlds.field("actuator_velocity")[:, own]
         # Views, so that a change of strength in the model is felt at once.
-        low, high, self.peak_force_n, _, self._shortest, self._longest = model.actuator_gainprm[own].T[:6]
-        self._top_speed, self._passive, self._lengthening_gain = model.actuator_gainprm[own].T[6:9]
+        self._curves = model.actuator_gainprm[own].T
+        low, high, self.peak_force_n, _, self._shortest, self._longest, self._top_speed = self._curves[:7]
         self.on_seconds, self.off_seconds = model.actuator_dynprm[own].T[:2]
         self.optimal_length_m = np.ptp(model.actuator_lengthrange[own], axis=1) / (high - low)
         self._slack_m = model.actuator_lengthrange[own, 0] - low * self.optimal_length_m
@@ -73,27 +76,32 @@ class Muscles:
             self._entries = entries[
                 np.arange(len(tendons)).reshape(len(SIDES), 1, -1), LEG_HINGES[:, :, None]
             ]
-            self._signs = -1.0 * (self._entries >= 0)
 
     def fibre_lengths(self, ids: Ints | slice = _EVERYONE) -> Floats:
         """(n, muscles), in optimal lengths."""
-        return (self.length_m[ids] - self._slack_m) / self.optimal_length_m
+        metres = working(self.length_m[ids])
+        return (metres - like(self._slack_m, metres)) / like(self.optimal_length_m, metres)
 
     def isometric_share(self) -> Floats:
         return force_length(self.fibre_lengths(), self._shortest, self._longest)
 
     def pull(self, ids: Ints | slice = _EVERYONE) -> Pull:
         length = self.fibre_lengths(ids)
-        speed = self.speed_m_s[ids] / (self.optimal_length_m * self._top_speed)
-        active = force_length(length, self._shortest, self._longest)
-        active *= force_velocity(speed, self._lengthening_gain)
-        passive = passive_force(length, self._longest, self._passive)
+        speed = working(self.speed_m_s[ids]) / like(self.optimal_length_m * self._top_speed, length)
+        peak, _, shortest, longest, _, at_longest, lengthening_gain = like(self._curves[2:9], length)
+        active = force_length(length, shortest, longest)
+        active *= force_velocity(speed, lengthening_gain)
+        passive = passive_force(length, longest, at_longest)
         levers = self.leg_levers_m(ids) if self.per_leg else None
-        return Pull(self.peak_force_n * active, self.peak_force_n * passive, levers)
+        return Pull(peak * active, peak * passive, levers)
 
     def leg_levers_m(self, ids: Ints | slice = _EVERYONE) -> Floats:
         """Torque for each newton of pull: (n, side, the leg's hinges, the leg's muscles)."""
-        return self._jacobian[ids][:, self._entries] * self._signs
+        jacobian = working(self._jacobian[ids])
+        # The entry -1, of a hinge that the muscle does not cross, picks the last column's zero.
+        levers = np.zeros((len(jacobian), jacobian.shape[1] + 1), jacobian.dtype, "F")
+        np.negative(jacobian, out=levers[:, :-1])
+        return levers[:, self._entries]
 
     def of_legs(self, values: Floats) -> Floats:
         """The real leg muscles' share of `values` (n, muscles), as (n, side, the leg's muscles)."""
@@ -103,6 +111,6 @@ class Muscles:
         """How much a small turn of the hinges (n, 48) lengthens each muscle, in optimal lengths."""
         metres = -self.pair_levers_m * np.repeat(turn_rad[:, self.paired], 2, axis=1)
         if self.per_leg:
-            legs = -(turn_rad[:, LEG_HINGES][:, :, None] @ self.leg_levers_m())
+            legs = -product(self.leg_levers_m().mT, working(turn_rad)[:, LEG_HINGES])
             metres = np.concatenate([metres, legs.reshape(len(metres), -1)], axis=1)
         return metres / self.optimal_length_m
