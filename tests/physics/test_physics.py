@@ -4,6 +4,11 @@ import pytest
 
 from nakmuay.body.scene import Scene
 from nakmuay.physics.cpu import CpuWorlds
+from nakmuay.task.config import TaskConfig
+from nakmuay.task.environment import Environment
+
+NO_SUCH_INTEGRATOR = 99
+"""With it, a step makes MuJoCo raise a fatal error."""
 
 
 def test_a_tick_is_ten_plain_steps(fighter):
@@ -60,3 +65,29 @@ def test_arrays_stay_live_when_the_batch_is_driven_directly():
         assert worlds.sensordata.any()
         np.testing.assert_array_equal(worlds.sensordata, worlds.batch.sensordata)
         np.testing.assert_array_equal(worlds.field("qfrc_actuator"), worlds.batch.qfrc_actuator)
+
+
+def test_an_engine_error_in_one_world_is_its_divergence_and_the_others_step_as_they_would_have(
+    stance, caplog
+):
+    broken, healthy = (Environment(stance, TaskConfig(), 3, 0, 1) for _ in range(2))
+    action, integrators = stance.act(healthy.observation()), broken.worlds.batch.expand("opt.integrator")
+    integrators[1] = NO_SUCH_INTEGRATOR
+    outcome, expected = broken.step(action), healthy.step(action)
+    assert outcome.diverged.tolist() == outcome.fell.tolist() == [False, True, False]
+    assert len(outcome.wrecks) == 1 and "invalid integrator" in caplog.text
+    np.testing.assert_array_equal(outcome.reward[::2], expected.reward[::2])
+    np.testing.assert_array_equal(broken.worlds.saved_state()[::2], healthy.worlds.saved_state()[::2])
+    np.testing.assert_array_equal(broken.observation()[::2], healthy.observation()[::2])
+    integrators[1] = integrators[0]
+    assert not broken.step(stance.act(broken.observation())).fell.any()
+
+
+def test_an_engine_error_puts_one_fighter_down_until_he_is_reset(fighter, caplog):
+    integrator, fighter.model.opt.integrator = fighter.model.opt.integrator, NO_SUCH_INTEGRATOR
+    fighter.step()
+    fighter.model.opt.integrator = integrator
+    assert fighter.mode == "down" and "invalid integrator" in caplog.text
+    fighter.reset()
+    fighter.step(5)
+    assert fighter.mode == "stance"

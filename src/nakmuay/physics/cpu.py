@@ -14,7 +14,7 @@ class CpuWorlds(Worlds):
     def __init__(self, model: mujoco.MjModel, count: int, threads: int = 0) -> None:
         """`threads=0` uses every core."""
         self.batch = ForceKeepingBatch(model, count, threads)
-        super().__init__(model, self.batch.live)
+        super().__init__(model, self._bind)
         self._disabled = self.batch.expand("opt.disableflags")
 
     def step(self, control: Control, watcher: Watcher | None = None) -> None:
@@ -45,7 +45,7 @@ class CpuWorlds(Worlds):
             self._disabled[:] = usually
 
     def diverged(self) -> Mask:
-        return self.batch.warning[:, DIVERGENCE_WARNINGS, 1].any(axis=1)
+        return self.batch.restarted | self.batch.warning[:, DIVERGENCE_WARNINGS, 1].any(axis=1)
 
     def saved_state(self) -> Floats:
         return self.batch.state
@@ -56,3 +56,6 @@ class CpuWorlds(Worlds):
         self.batch.expand("body_mass")[ids, cube] = kg
         self.batch.expand("body_inertia")[ids, cube] = cube_inertia(np.asarray(kg))[:, None]
         self.batch.set_const()
+
+    def _bind(self, name: str) -> Floats:
+        return self.batch.live(name)

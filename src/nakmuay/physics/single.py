@@ -1,5 +1,6 @@
 """One world, on a plain `MjModel` and `MjData`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import mujoco
@@ -7,7 +8,7 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.props import CUBE_KG, CUBE_PARKED_AT, CUBE_PARKED_DAMPING
-from nakmuay.physics.worlds import DIVERGENCE_WARNINGS, Control, Watcher, Worlds, cube_inertia
+from nakmuay.physics.worlds import DIVERGENCE_WARNINGS, Control, Watcher, Worlds, cube_inertia, report_failure
 
 
 class SingleWorld(Worlds):
@@ -31,11 +32,11 @@ class SingleWorld(Worlds):
         for _ in range(self.substeps):
             if callable(control):
                 self.ctrl[:] = control()
-            mujoco.mj_step(self.model, self.data)
+            self._run(mujoco.mj_step)
             if watcher:
                 watcher()
         self._read_foot_load()
-        mujoco.mj_forward(self.model, self.data)
+        self._run(mujoco.mj_forward)
 
     def reset(self, ids: Ints) -> None:
         if self._has_cube:
@@ -48,7 +49,7 @@ class SingleWorld(Worlds):
         # A program may have put the cube somewhere itself.
         if self._has_cube and not np.allclose(self.data.joint("cube").qpos[:3], CUBE_PARKED_AT, atol=0.01):
             self.model.joint("cube").damping[:] = 0
-        mujoco.mj_forward(self.model, self.data)
+        self._run(mujoco.mj_forward)
 
     def diverged(self) -> Mask:
         return np.array([self.data.warning.number[DIVERGENCE_WARNINGS].any()])
@@ -56,6 +57,15 @@ class SingleWorld(Worlds):
     def release_cube(self, ids: Ints, kg: Floats) -> None:
         self.model.joint("cube").damping[:] = 0
         self._set_cube_mass(kg[0])
+
+    def _run(self, stage: Callable[[mujoco.MjModel, mujoco.MjData], None]) -> None:
+        try:
+            stage(self.model, self.data)
+        except mujoco.FatalError as error:
+            report_failure(error)
+            # This is what MuJoCo itself does with a state that blows up.
+            mujoco.mj_resetData(self.model, self.data)
+            self.data.warning.number[DIVERGENCE_WARNINGS[0]] += 1
 
     def _set_cube_mass(self, kg: float) -> None:
         cube = self.model.body("cube")

@@ -1,5 +1,6 @@
 """What the arena needs from physics, whichever engine steps it."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
@@ -52,7 +53,7 @@ class Worlds(ABC):
 
     @abstractmethod
     def diverged(self) -> Mask:
-        """Worlds whose state has blown up since their reset. MuJoCo restarts those without raising."""
+        """Worlds that have blown up, or made the engine fail, since their reset. They were restarted."""
 
     @abstractmethod
     def release_cube(self, ids: Ints, kg: Floats) -> None:
@@ -87,6 +88,10 @@ DIVERGENCE_WARNINGS = [
         mujoco.mjtWarning.mjWARN_BADCTRL,
     )
 ]
+
+
+def report_failure(error: object) -> None:
+    logging.getLogger(__name__).warning("The physics failed, which counts as a divergence. %s", error)
 
 
 def cube_inertia(kg: Any) -> Any:
