@@ -1,5 +1,6 @@
 """MuJoCo Warp against MuJoCo on the CPU. With `-s`, the comparisons print their largest differences."""
 
+import collections
 import copy
 
 import mujoco
@@ -10,6 +11,7 @@ import safetensors.numpy
 from nakmuay import InputError
 from nakmuay.arena.arena import Arena
 from nakmuay.arena.disturb import throw_cubes
+from nakmuay.body.ring import Ring
 from nakmuay.body.scene import BODIES, Scene
 from nakmuay.control.command import Command
 from nakmuay.physics.cpu import CpuWorlds
@@ -18,6 +20,9 @@ from nakmuay.task.config import TaskConfig
 from nakmuay.task.environment import Environment
 
 pytest.importorskip("mujoco_warp")
+
+import mujoco_warp as mjw
+import warp as wp
 
 from nakmuay.physics import warp
 from nakmuay.physics.warp import WarpWorlds
@@ -116,7 +121,7 @@ def test_every_step_agrees_with_the_cpus_from_the_same_state(body, elliptic):
         widen(gaps, ours, theirs, ONE_STEP.keys() - {"torque_nm"})
     assert ours.controller.senses.com_world[1, 1] - ours.controller.senses.com_world[0, 1] > 0.03
     assert ours.worlds.foot_load_n[0].sum() > 300
-    assert not ours.worlds.diverged().any() and not ours.worlds.overflows
+    assert not ours.worlds.diverged().any() and ours.worlds.device.room == warp.FIRST_ROOM
     require_within(f"{body}, {elliptic=}, one step", gaps, ONE_STEP)
 
 
@@ -195,35 +200,122 @@ def test_a_world_that_blows_up_is_counted_and_reset_and_harms_no_other(body, fie
     assert np.isfinite(outcome.reward).all() and np.isfinite(environment.observation()).all()
     np.testing.assert_allclose(environment.worlds.qpos[::2], healthy.worlds.qpos[::2], atol=5e-3)
     assert not environment.step(policy.act(environment.observation())).diverged.any()
-    assert not environment.worlds.overflows
+    assert environment.worlds.device.room == warp.FIRST_ROOM
 
 
-@pytest.mark.parametrize(
-    ("room", "named"), [(Room(contacts=3), "BROADPHASE"), (Room(constraints=16), "NEFC")]
-)
+@pytest.mark.parametrize(("room", "named"), [(Room(3, 128), "BROADPHASE"), (Room(48, 16), "NEFC")])
 def test_an_overflow_is_reported_and_the_step_repeated_with_more_room(stance, caplog, room, named):
-    cramped, roomy = (posed(stance, WarpWorlds(training_model(), COUNT, size)) for size in (room, Room()))
+    cramped, roomy = (posed(stance, WarpWorlds(training_model(), COUNT)) for _ in range(2))
+    cramped.worlds.device.allocate(room)
     for arena in (cramped, roomy):
         for _ in range(3):
             tick(arena)
-    assert cramped.worlds.overflows == caplog.text.count("overflowed") > 0
-    assert named in caplog.text
+    assert named in caplog.text and not cramped.diverged.any()
     np.testing.assert_allclose(cramped.worlds.qpos, roomy.worlds.qpos, atol=1e-5)
     np.testing.assert_allclose(cramped.worlds.foot_load_n, roomy.worlds.foot_load_n, atol=0.5)
 
 
-def test_an_overflow_that_room_cannot_cure_stops_the_run(stance, monkeypatch):
-    monkeypatch.setattr(warp, "_MOST_ROOM", Room(contacts=1))
-    arena = posed(stance, WarpWorlds(training_model(), COUNT, Room(contacts=1)))
-    with pytest.raises(InputError, match=r"overflowed.*BROADPHASE"):
-        tick(arena)
+def test_an_overflow_that_room_cannot_cure_is_a_divergence_unless_every_world_has_it(stance, monkeypatch):
+    worlds = WarpWorlds(training_model(), COUNT)
+    monkeypatch.setattr(warp, "MOST_ROOM", Room(48, 4))
+    worlds.device.allocate(warp.MOST_ROOM)
+    arena = posed(stance, worlds)
+    worlds.qpos[::2, 2] += 1  # in the air, where nothing needs a constraint
+    tick(arena)
+    assert arena.diverged.tolist() == [False, True, False]
+    assert (worlds.qvel[::2, 2] < 0).all()
+    with pytest.raises(InputError, match=r"overflowed.*NEFC"):
+        tick(posed(stance, worlds))
+
+
+@pytest.fixture
+def transfers(monkeypatch):
+    """Counts every way that numbers pass between NumPy and a Warp array, each a copy on a GPU."""
+    counts, depth = collections.Counter(), [0]
+
+    def count(name, crosses=lambda *_, **__: True):
+        original = getattr(wp.array, name)
+
+        def counted(*arguments, **options):
+            # These call one another, for the same copy.
+            crossing = bool(crosses(*arguments, **options))
+            counts[name] += crossing and not depth[0]
+            depth[0] += crossing
+            try:
+                return original(*arguments, **options)
+            finally:
+                depth[0] -= crossing
+
+        monkeypatch.setattr(wp.array, name, counted)
+
+    for name in ("numpy", "list", "assign", "to", "cptr", "__dlpack__"):
+        count(name)
+    count("__init__", lambda _, data=None, *__, **___: data is not None)
+    return counts
+
+
+@pytest.mark.parametrize("complete", [False, True])
+def test_a_servo_tick_of_training_makes_one_copy_each_way_whatever_happens_in_it(
+    student, transfers, complete
+):
+    task = TaskConfig(
+        complete_scene=complete, technique_share=0.7, walk_share=0.2, prop_share=0.7,
+        practised=("jab", "cross"), episode_seconds=0.7, shove_every_seconds=(0.3, 0.5),
+    )  # fmt: skip
+    environment, seen = Environment(student, task, 4, 0, 1, "warp"), collections.Counter()
+    state, score = environment.controller.state, environment.controller.scorer.state
+    environment.step(student.act(environment.observation()))  # which records the graph
+    for _ in range(45):
+        transfers.clear()
+        outcome = environment.step(student.act(environment.observation()))
+        assert +transfers == {"__init__": 1, "numpy": 1}
+        seen.update(
+            resets=(outcome.fell | outcome.timed_out).sum(), props=state.on_prop.sum(),
+            touches=score.touched.sum(), shoves=environment.shoves.forces().any(),
+        )  # fmt: skip
+    assert seen["resets"] and seen["props"] and seen["shoves"] and bool(seen["touches"]) == complete
+
+
+def test_two_fighters_land_the_blow_that_they_do_on_the_cpu(student):
+    model, arenas = Ring(Scene(physics_hz=250), Scene(physics_hz=250)).compile(), []
+    for worlds in (WarpWorlds(model, 2), CpuWorlds(converged(model), 2, 1)):
+        arena = Arena(worlds, student, student)
+        arena.stand(worlds.everyone, [np.zeros(2)] * 2)
+        arena.controllers[1].view.qpos[:, 0] -= 1.26
+        arena.refresh()
+        for fighter in range(2):
+            arena.command(
+                np.array([fighter]), Command(2 + student.buttons.index("body_cross"), 1.05), fighter
+            )
+        for _ in range(25):
+            arena.step(*(student.act(each.observation()) for each in arena.controllers))
+        arenas.append(arena)
+    for corner, (ours,), (theirs,) in zip(("red", "blue"), *(arena.blows for arena in arenas), strict=True):
+        print(f"\n{ours}\n{theirs}")
+        assert (ours.who, ours.where, ours.clean, ours.time) == (
+            corner,
+            theirs.where,
+            theirs.clean,
+            theirs.time,
+        )
+        assert (ours.speed, ours.impulse) == pytest.approx((theirs.speed, theirs.impulse), rel=0.01)
+        assert ours.impulse > 1
+    gap = np.abs(arenas[0].worlds.site_xpos - arenas[1].worlds.site_xpos).max()
+    require_within("two fighters", {"sites_m": gap}, {"sites_m": 2e-3})
+
+
+def test_warp_is_deterministic_and_saves_the_state_as_format_1_does():
+    worlds = WarpWorlds(Scene("myoleg26").compile(), 1)
+    assert worlds.device.model.opt.deterministic == mjw.DeterminismType.ALL
+    worlds.saved_state()[:] = np.arange(worlds.saved_state().size)
+    order = "qpos qvel act qacc_warmstart ctrl qfrc_applied xfrc_applied mocap_pos mocap_quat"
+    stored = np.concatenate([worlds.field(name).ravel() for name in order.split()])
+    np.testing.assert_array_equal(stored, worlds.saved_state()[0])
 
 
 def test_training_resumes_to_the_same_weights(command, tmp_path):
-    import warp as wp
-
     if wp.get_device().is_cuda:
-        pytest.skip("A GPU adds up in no fixed order.")
+        pytest.skip("JAX does not promise to repeat itself on a GPU.")
     flags = ("--physics", "warp", "--ppo.worlds", COUNT, "--ppo.horizon", 8, "--hidden", 16, 16)
     flags += ("--task.episode_seconds", 0.5, "--threads", 1)
     whole, parts = tmp_path / "whole", tmp_path / "parts"

@@ -8,7 +8,7 @@ import numpy as np
 from nakmuay.arrays import Floats, Ints
 from nakmuay.body.skeleton import SEGMENTS, SITE_NAMES
 from nakmuay.control.controller import Controller
-from nakmuay.geometry import length, nearest_on_segment
+from nakmuay.geometry import length, nearest_on_segment, up_in_frame
 
 CLEAN_SPEED_M_S, CLEAN_TEEP_SPEED_M_S = 3.0, 2.5
 SCORING_PARTS = ("head", "trunk", "thigh")
@@ -55,7 +55,7 @@ class BlowCounter:
         starts = [own.view.sensor_columns(f"{site}_blow").start for site in SITE_NAMES]
         self._columns = np.array(starts)[:, None] + np.arange(6)
         self._geoms = np.array([worlds.model.geom(other.view.prefix + part.name).id for part in SEGMENTS])
-        self._geom_xpos, self._geom_xmat = worlds.field("geom_xpos"), worlds.field("geom_xmat")
+        self._geom_xpos, self._geom_xquat = worlds.field("geom_xpos"), worlds.field("geom_xquat")
 
         self.touching, self.spent = np.zeros((2, worlds.count), bool)
         """Whether the limb touched him at the last physics step, and whether its first touch is past."""
@@ -104,6 +104,7 @@ class BlowCounter:
         """Of the segment whose surface is nearest."""
         radius, half_length = self._own.worlds.model.geom_size[self._geoms, :2].T
         centre = self._geom_xpos[world, self._geoms]
-        half = self._geom_xmat[world, self._geoms].reshape(-1, 3, 3)[:, :, 2] * half_length[:, None]
+        # A capsule lies along its own z, which is up in the inverse of its frame.
+        half = up_in_frame(self._geom_xquat[world, self._geoms] * [1, -1, -1, -1]) * half_length[:, None]
         away = length(nearest_on_segment(point, centre - half, centre + half) - point) - radius
         return PARTS[away.argmin()]

@@ -12,7 +12,6 @@ Engine = Literal["cpu", "warp"]
 
 
 def make_worlds(engine: Engine, model: mujoco.MjModel, count: int, threads: int = 0) -> Worlds:
-    """`threads` is for the CPU engine alone."""
     if require_choice("physics", engine, get_args(Engine)) == "cpu":
         return CpuWorlds(model, count, threads)
     try:
@@ -21,4 +20,4 @@ def make_worlds(engine: Engine, model: mujoco.MjModel, count: int, threads: int 
         if error.name not in ("mujoco_warp", "warp"):
             raise
         raise InputError("--physics warp needs MuJoCo Warp. Install nakmuay with its [gpu] extra.") from error
-    return WarpWorlds(model, count)
+    return WarpWorlds(model, count, threads)
