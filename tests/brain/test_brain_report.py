@@ -109,12 +109,10 @@ def test_every_silencing_rate_in_the_text_is_in_the_table_and_on_the_chart(repor
         return report.column("silencing", rows, "Successes")
 
     own, other = rates("own top 10", "own top 40"), rates("another’s top 10", "another’s top 40")
-    headline = r"in (\S+) % of trials with no .*? succeeds in (.*?), and with another \S+ in (.*?)\."
+    headline = r"(\S+) % of trials succeed\. That becomes (.*?) with a .*? against (.*?) with another"
     assert report.said(headline) == [*rates("none"), *own, *other]
     for count in (10, 40):
-        sentence = (
-            rf"own top {count} a technique succeeds in (\S+) .*?another.*?\((.*?)\).*?random.*?\((.*?)\)"
-        )
+        sentence = rf"own top {count}, (\S+) .*?another.*?\((.*?)\).*?random.*?\((.*?)\)"
         assert report.said(sentence) == rates(f"own top {count}", f"another’s top {count}", f"random {count}")
 
     bars = report.figures["silencing"].axes[0]

@@ -187,6 +187,8 @@ export interface Look {
   muscles: MuscleLook;
   glows: Glow[];
   glowColour: string;
+  /** By material, what the blue corner wears in place of red. */
+  blueColours: Record<string, string>;
 }
 
 export interface BodyRow {

@@ -35,6 +35,8 @@ MATERIALS = (
     Material("satin", "#a80a1c", 0.45, 0.4),
     Material("cotton", "#dedad2", 0.0, 0.75),
 )
+BLUE_COLOURS = {"leather": "#0f46c8", "satin": "#0e3fb8"}
+"""Those materials are the red corner's. The blue corner changes these."""
 GLOW_COLOUR = "#ffd23c"
 
 

@@ -11,4 +11,4 @@ def look_data(bare: bool) -> dict[str, Any]:
     parts, shell = (look.BARE_PARTS, look.SHELL_PARTS) if bare else (look.PARTS, ())
     tables = {"materials": look.MATERIALS, "parts": parts, "shell": shell, "glows": look.GLOWS}
     plain = {name: [dataclasses.asdict(row) for row in rows] for name, rows in tables.items()}
-    return plain | {"glow_colour": look.GLOW_COLOUR}
+    return plain | {"glow_colour": look.GLOW_COLOUR, "blue_colours": look.BLUE_COLOURS}

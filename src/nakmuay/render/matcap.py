@@ -10,6 +10,8 @@ from nakmuay.arrays import Floats
 from nakmuay.body.look import Material
 from nakmuay.geometry import smoothstep, wrap
 
+_PIXELS = 256
+
 # The studio turns with the camera. Azimuth 0 is behind the viewer, and positive is to the viewer's right.
 # Azimuth, elevation, half width and half height in degrees, then linear colour.
 _LAMPS = (
@@ -29,9 +31,9 @@ def linear_colour(colour: str) -> Floats:
     return (np.array(ImageColor.getrgb(colour)[:3]) / 255) ** 2.2
 
 
-def matcap(material: Material, size: int = 256) -> Floats:
-    """sRGB bytes (size, size, 3). Columns follow the normal's x (rightwards), and rows its y (upwards)."""
-    x, y = np.meshgrid(*[(np.arange(size) + 0.5) * 2 / size - 1] * 2)
+def matcap(material: Material) -> Floats:
+    """sRGB bytes (256, 256, 3). Columns follow the normal's x (rightwards), and rows its y (upwards)."""
+    x, y = np.meshgrid(*[(np.arange(_PIXELS) + 0.5) * 2 / _PIXELS - 1] * 2)
     normal = np.stack([x, y, np.sqrt(np.maximum(1 - x * x - y * y, 0))], axis=-1)
     normal /= np.linalg.norm(normal, axis=-1, keepdims=True)
     towards = normal[..., 2:]

@@ -46,18 +46,18 @@ def loft_mesh(loft: Loft, sides: int = SIDES) -> Mesh:
     return Mesh(vertices, normals, triangles[np.linalg.norm(areas, axis=1) > 1e-12])
 
 
-def part_mesh(part: Part, sides: int = SIDES) -> Mesh:
+def part_mesh(part: Part) -> Mesh:
     """In the frame of the part's segment."""
-    mesh = loft_mesh(part.shape, sides)
+    mesh = loft_mesh(part.shape)
     turn = Rotation.from_euler("xyz", part.rotation_deg, degrees=True).as_matrix().T
     return Mesh(mesh.vertices @ turn + part.position, mesh.normals @ turn, mesh.triangles)
 
 
-def merged_meshes(parts: Iterable[Part], sides: int = SIDES) -> dict[tuple[str, str], Mesh]:
+def merged_meshes(parts: Iterable[Part]) -> dict[tuple[str, str], Mesh]:
     """One mesh for each (segment, material)."""
     groups: dict[tuple[str, str], list[Mesh]] = {}
     for part in parts:
-        groups.setdefault((part.segment, part.material), []).append(part_mesh(part, sides))
+        groups.setdefault((part.segment, part.material), []).append(part_mesh(part))
     return {key: _merge(meshes) for key, meshes in groups.items()}
 
 

@@ -112,7 +112,7 @@ MATERIALS = (
 BLUE_MATERIALS = tuple(
     replace(material, colour=colour)
     for material in look.MATERIALS
-    if (colour := {"leather": "#0f46c8", "satin": "#0e3fb8"}.get(material.name))
+    if (colour := look.BLUE_COLOURS.get(material.name))
 )
 """They take the place of those of the same name on the second fighter."""
 PARTS = (

@@ -26,8 +26,6 @@ const SLOW_FRAME_SECONDS = 0.04;
 const SLOW_SECONDS_TO_COARSEN = 2;
 /** A drag counts as being on him within this distance of a segment's origin, as it looks on the screen. */
 const GRAB_M = 0.24;
-/** The look is the red corner's. */
-const CORNER_COLOURS: Record<string, string>[] = [{}, { leather: "#0f46c8", satin: "#0e3fb8" }];
 
 export class View {
   readonly orbit = new Orbit();
@@ -76,7 +74,7 @@ export class View {
     for (const { group } of this.figures) group.removeFromParent();
     this.figures = cast.fighters.map((performer, index) => {
       this.wardrobe[index]?.become(performer);
-      this.wardrobe[index] ??= new Figure(performer, CORNER_COLOURS[index % CORNER_COLOURS.length]);
+      this.wardrobe[index] ??= new Figure(performer, index % 2 ? performer.look.blueColours : {});
       this.scene.add(this.wardrobe[index].group);
       return this.wardrobe[index];
     });

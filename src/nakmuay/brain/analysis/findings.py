@@ -172,7 +172,8 @@ def _force(results: Table) -> Iterator[str]:
         tally = Counter(joint.removeprefix("left ").removeprefix("right ") for joint in joints)
         return listed(f"the {joint} in {count}" for joint, count in tally.most_common())
 
-    yield f"Across {counted(len(names), 'technique')}, the hardest-working joint is {leaders(names)}."
+    if len(names) > 1:
+        yield f"Across {len(names)} techniques, the hardest-working joint is {leaders(names)}."
     for title, families in (("punches", ("punch",)), ("knees and kicks", ("knee", "kick"))):
         if 1 < len(among := names_of(results, TECHNIQUE, *families)) < len(names):
             yield f"Among the {len(among)} {title} it is {leaders(among)}."
@@ -232,9 +233,9 @@ def _silencing(results: Table) -> Iterator[str]:
             f"clear {'only ' * (len(clear) < len(counts))}at {listed(clear)}" if clear else "never clear"
         )
         yield (
-            f"A {move} succeeds in {rates(baseline)} of trials with no neuron held at rest. With its own top "
-            f"{listed(map(str, counts))} held it succeeds in {rates(*own)}, and with {title} in "
-            f"{rates(*control)}. The difference between the two is {verdict}."
+            f"With no neuron held at rest, {rates(baseline)} of trials succeed. That becomes {rates(*own)} "
+            f"with a {move}’s own top {listed(map(str, counts))} held, against {rates(*control)} "
+            f"with {title}. The difference between the two is {verdict}."
         )
     yield (
         f"With the whole layer held, which leaves the reference motion and a fixed correction, "
@@ -246,7 +247,7 @@ def _silencing(results: Table) -> Iterator[str]:
             f"{_verdict(own, pooled[key][index])} {title} ({rates(pooled[key][index])})"
             for key, title in controls.items()
         )
-        yield f"Without its own top {count} a {move} succeeds in {rates(own)} of trials: {listed(verdicts)}."
+        yield f"Without a {move}’s own top {count}, {rates(own)} of trials succeed: {listed(verdicts)}."
 
 
 def _outcome(score: Table) -> str:

@@ -61,5 +61,5 @@ def _successes(axes: Axes, study: Table, held: dict[str, tuple[str, str]]) -> No
         )
     for at, (key, (name, colour, _)) in zip(ends, _ENDS.items(), strict=True):
         axes.bar_label(axes.bar(at, success(pooled[key]), _BAR, color=colour, label=name), fmt="%.0f", size=9)
-    axes.set_xticks([ends[0], *steps, ends[1]], ["none", *map(str, study["counts"]), "all"])
+    axes.set_xticks(np.hstack([ends[0], steps, ends[1]]), ["none", *map(str, study["counts"]), "all"])
     axes.set(title="Successes, %", xlabel="neurons held at rest", ylim=(0, 112))

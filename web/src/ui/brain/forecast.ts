@@ -35,9 +35,10 @@ export class ForecastChart extends Chart {
     const values = history.moments.map((moment) => moment.forecast);
     const [low, high] = scaleOf([...values, ...this.alwaysShown]);
     const y = (value: number) => MARGIN_PX + ((height - 2 * MARGIN_PX) * (high - value)) / (high - low);
-    const between = low * high < 0 ? 0 : (low + high) / 2;
-    const roomy = Math.min(y(low) - y(between), y(between) - y(high)) >= LABEL_PX;
-    const scale = roomy ? [high, between, low] : [high, low];
+    const scale = [0];
+    for (const value of [high, low, ...(low * high ? [] : [(low + high) / 2])]) {
+      if (scale.every((other) => Math.abs(y(other) - y(value)) >= LABEL_PX)) scale.push(value);
+    }
     if (this.labelled !== `${scale} ${height}`) {
       this.labelled = `${scale} ${height}`;
       const label = (value: number) => {
@@ -50,7 +51,7 @@ export class ForecastChart extends Chart {
 
     pen.clearRect(0, 0, width, height);
     this.recoveringBand(history, height, 0.35);
-    for (const value of [high, between, low]) {
+    for (const value of scale) {
       pen.fillStyle = value ? "#232a3b" : "#465069";
       pen.fillRect(0, y(value), width, 1);
     }
