@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import warnings
 
 import gymnasium
 import numpy as np
@@ -10,6 +11,7 @@ from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 from nakmuay import Fighter, InputError
 from nakmuay.body.scene import BODIES
+from nakmuay.render.staging import Camera
 from nakmuay.task.config import TaskConfig
 from nakmuay.task.curriculum import SOLVED_ITERATIONS
 from nakmuay.task.environment import Environment
@@ -34,16 +36,17 @@ def height(controller):
 
 
 @pytest.mark.filterwarnings("ignore:.*symmetric and normalized")
-@pytest.mark.parametrize("body", BODIES)
-@pytest.mark.parametrize("name", [STANCE, TECHNIQUES])
+@pytest.mark.parametrize(("name", "body"), [(STANCE, "servo"), *((TECHNIQUES, body) for body in BODIES)])
 def test_the_checker_passes(name, body):
     env = gymnasium.make(name, body=body).unwrapped
     check_env(env, skip_render_check=True, skip_close_check=True)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:The frames are flat sketches")
 def test_the_checker_has_no_advice_when_actions_reach_one():
-    check_env(gymnasium.make(TECHNIQUES, action_limit=1, render_mode="rgb_array").unwrapped)
+    check_env(
+        gymnasium.make(TECHNIQUES, action_limit=1, render_mode="rgb_array", width=32, height=32).unwrapped
+    )
 
 
 def test_importing_registers_both_and_loads_no_learner():
@@ -157,8 +160,51 @@ def test_a_mask_resets_only_its_worlds(stance):
     before = rest(envs)[0]
     after, _ = envs.reset(options={"reset_mask": mask})
     assert np.array_equal((before != after).any(axis=1), mask)
-    with pytest.raises(InputError, match="every world"):
-        envs.reset(seed=1, options={"reset_mask": mask})
+    seeded, _ = envs.reset(seed=6, options={"reset_mask": mask})
+    assert np.array_equal(seeded[~mask], before[~mask])
+    assert np.array_equal(seeded[1], gymnasium.make(STANCE, policy=stance).reset(seed=7)[0])
+
+
+def test_each_seed_of_a_list_decides_its_own_worlds_start(student):
+    arguments = {"policy": student, "task": {"midway_share": 0.7}}
+    envs, alone = batch(3, TECHNIQUES, **arguments), gymnasium.make(TECHNIQUES, **arguments)
+    for seeds in ([4, 9, 4], np.array([9, 2**40, 0]), (None, 4, None)):
+        for seed, observation in zip(seeds, envs.reset(seed=seeds)[0], strict=True):
+            assert seed is None or observation == pytest.approx(alone.reset(seed=seed)[0], abs=1e-5)
+        rest(envs)
+    assert not np.array_equal(*(envs.reset(seed=[None, 4, 5])[0][0] for _ in range(2)))
+    first, again = ([envs.reset(seed=[1, 2, 3]), *(rest(envs) for _ in range(30))] for _ in range(2))
+    assert data_equivalence(first, again, exact=True)
+
+
+def test_options_that_mean_nothing_here_are_ignored(stance):
+    for env in (batch(policy=stance), gymnasium.make(STANCE, policy=stance)):
+        assert np.array_equal(env.reset(seed=1, options={"low": 0})[0], env.reset(seed=1)[0])
+
+
+@pytest.mark.parametrize("graphics", [True, False])
+def test_frames_have_the_size_and_the_camera_asked_for(stance, monkeypatch, graphics):
+    def no_library(*_):
+        raise InputError("Drawing needs OpenGL.")
+
+    if not graphics:
+        monkeypatch.setattr("nakmuay.render.chrome.open_context", no_library)
+    frames = []
+    with warnings.catch_warnings(record=True) as heard:
+        warnings.simplefilter("always")
+        for camera in ("front", Camera(bearing_deg=-90)):
+            with gymnasium.make(
+                STANCE, policy=stance, render_mode="rgb_array", width=96, height=64, camera=camera
+            ) as env:
+                env.reset(seed=0)
+                frames.append(env.render())
+    sketched = any("flat sketches" in str(warning.message) for warning in heard)
+    if graphics and sketched:
+        pytest.skip("There is no graphics library.")
+    assert sketched != graphics
+    assert [(frame.shape, frame.dtype) for frame in frames] == [((64, 96, 3), np.uint8)] * 2
+    assert not np.array_equal(*frames)
+    assert (np.median(frames) < 100) == graphics
 
 
 def test_terms_add_up_and_a_fall_pays_nothing(stance):
@@ -240,6 +286,8 @@ def test_falling_is_not_solved(stance):
         ({"iteration_steps": 0}, "at least 1"),
         ({"autoreset_mode": "same"}, "SameStep"),
         ({"render_mode": "ansi"}, "rgb_array"),
+        ({"camera": "behind"}, "back"),
+        ({"width": 5}, "from 16"),
         ({"num_envs": 0}, "from 1"),
     ],
 )
@@ -257,7 +305,9 @@ def test_bad_calls_are_refused(stance):
         (lambda: envs.step(np.zeros(stance.actions)), "shape"),
         (lambda: envs.step(np.full(envs.action_space.shape, np.nan)), "finite"),
         (lambda: envs.reset(seed=-1), "seed"),
-        (lambda: envs.reset(options={"mask": 1}), "reset_mask"),
+        (lambda: envs.reset(seed=[1, 2]), "each of the 3 worlds"),
+        (lambda: envs.reset(seed=[1, 2, 0.5]), "whole number"),
+        (lambda: envs.reset(options="fast"), "dict"),
         (lambda: envs.reset(options={"reset_mask": [0, 1, 2]}), "booleans"),
         (lambda: rest(envs), "'lump'"),
         (lambda: gymnasium.make(STANCE, threads=2), "make_vec"),

@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from nakmuay.arrays import Floats, Mask
-from nakmuay.errors import InputError, require_choice
-from nakmuay.policy.file import load_policy
+from nakmuay.errors import InputError, require_choice, require_count
+from nakmuay.fighter import policy_for
 from nakmuay.policy.policy import Policy
 from nakmuay.task.rewards import WEIGHTS
 from nakmuay.task.user_rewards import RewardTerm
@@ -40,13 +40,9 @@ def require_autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
 
 
 def require_policy(policy: str | Path | Policy | None, body: str | None) -> Policy:
-    if isinstance(policy, str | Path | None):
-        return load_policy(policy, body)
-    if not isinstance(policy, Policy):
+    if not isinstance(policy, str | Path | Policy | None):
         raise InputError(f"policy must be a shipped name, a path or a Policy, not {policy!r}.")
-    if body is not None:
-        require_choice("body for this policy:", body, [policy.body])
-    return policy
+    return policy_for(policy, body)
 
 
 def require_reward_terms(terms: Mapping[str, RewardTerm]) -> dict[str, RewardTerm]:
@@ -59,13 +55,23 @@ def require_reward_terms(terms: Mapping[str, RewardTerm]) -> dict[str, RewardTer
 
 
 def worlds_to_reset(options: Mapping[str, object] | None, count: int) -> Mask:
+    """Options that mean nothing here are ignored, as in Gymnasium's own environments."""
     if not isinstance(options, Mapping | None):
         raise InputError(f"options must be a dict, not {options!r}.")
-    if not options:
+    if options is None or "reset_mask" not in options:
         return np.ones(count, bool)
-    for name in options:
-        require_choice("option", name, ["reset_mask"])
     chosen = np.asarray(require_finite("reset_mask", options["reset_mask"], (count,)))
     if chosen.dtype != bool or not chosen.any():
         raise InputError("reset_mask must be booleans, of which at least one is True.")
     return chosen.astype(bool)
+
+
+def seeds_of_worlds(seed: object, count: int) -> list[int | None]:
+    """One a world, as Gymnasium deals them: a single seed counts upwards."""
+    if seed is None:
+        return [None] * count
+    if not isinstance(seed, list | tuple | range | np.ndarray) or getattr(seed, "ndim", 1) != 1:
+        return [require_count("seed", seed) + world for world in range(count)]
+    if len(seed) != count:
+        raise InputError(f"A list of seeds needs one for each of the {count} worlds, not {len(seed)}.")
+    return [None if each is None else require_count("Each seed", each) for each in seed]

@@ -33,8 +33,6 @@ class FighterEnv(gymnasium.Env[Floats, ArrayLike]):
         self.render_mode = self.batch.render_mode
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
-        if options:
-            raise InputError(f"reset takes no options, but was given {options!r}.")
         super().reset(seed=None if seed is None else require_count("seed", seed))
         self.batch.np_random = self.np_random
         return self.batch.reset()[0][0], {}
@@ -47,3 +45,6 @@ class FighterEnv(gymnasium.Env[Floats, ArrayLike]):
     def render(self) -> Any:
         frames = self.batch.render()
         return frames and frames[0]
+
+    def close(self) -> None:
+        self.batch.close_extras()

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,9 @@ from numpy.typing import ArrayLike
 
 from nakmuay.arrays import Floats, Mask
 from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.control.modes import MODES
 from nakmuay.errors import InputError, require_choice, require_count
 from nakmuay.policy.policy import Policy
-from nakmuay.render.sketch import pose_strip
+from nakmuay.render.staging import Camera
 from nakmuay.task.config import TaskConfig
 from nakmuay.task.curriculum import Curriculum
 from nakmuay.task.environment import Environment, Tick
@@ -25,8 +25,10 @@ from nakmuay.task.gym.arguments import (
     require_policy,
     require_reward_terms,
     require_switch,
+    seeds_of_worlds,
     worlds_to_reset,
 )
+from nakmuay.task.gym.frames import Frames
 from nakmuay.task.gym.info import Info, masked
 from nakmuay.task.gym.interface import REGIONS, Interface
 from nakmuay.task.gym.lessons import task_for
@@ -60,6 +62,9 @@ class FighterVectorEnv(VectorEnv[Floats, ArrayLike, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int = 0,
         render_mode: str | None = None,
+        width: int = 480,
+        height: int = 480,
+        camera: str | Camera = "corner",
         **unknown: Any,
     ) -> None:
         for name in unknown:
@@ -67,6 +72,7 @@ class FighterVectorEnv(VectorEnv[Floats, ArrayLike, Any]):
         self.num_envs = require_count("num_envs", num_envs, 1, _MOST_WORLDS)
         if render_mode is not None:
             self.render_mode = require_choice("render_mode", render_mode, METADATA["render_modes"])
+        self._frames = Frames(width, height, camera)
         self._autoreset = require_autoreset_mode(autoreset_mode)
         self.metadata = METADATA | {"autoreset_mode": self._autoreset}
         self._staggered = require_switch("stagger", stagger)
@@ -88,19 +94,28 @@ class FighterVectorEnv(VectorEnv[Floats, ArrayLike, Any]):
         """The episodes that have ended, and that the coming step is to reset."""
         self._has_reset = False
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
-        """One seed serves the whole batch. It also restarts the curriculum, and the choice of techniques."""
-        chosen = worlds_to_reset(options, self.num_envs)
-        if not chosen.all() and (seed is not None or not self._has_reset):
-            raise InputError(
-                "The first reset, and any with a seed, is for every world. Leave out reset_mask."
-            )
-        super().reset(seed=None if seed is None else require_count("seed", seed))
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Floats, Info]:
+        """Seeding every world also restarts the curriculum, and the choice of techniques."""
+        chosen, seeds = worlds_to_reset(options, self.num_envs), seeds_of_worlds(seed, self.num_envs)
+        if not (chosen.all() or self._has_reset):
+            raise InputError("The first reset is for every world. Leave out reset_mask.")
+        if chosen.all() and isinstance(seed, Integral):
+            # The whole batch then starts in one go, exactly as in our own trainer.
+            super().reset(seed=int(seed))
+            seeds = [None] * self.num_envs
+        elif chosen.all() and None not in seeds:
+            super().reset(seed=int(np.random.SeedSequence(np.array(seeds, object)).generate_state(1)[0]))
         environment = self.environment
         if environment.random is not self.np_random:
             environment.draw_from(self.np_random)
             self._begin_curriculum()
-        environment.reset(np.flatnonzero(chosen))
+        if (unseeded := np.flatnonzero(chosen & [each is None for each in seeds])).size:
+            environment.reset(unseeded)
+        for world, own_seed in enumerate(seeds):
+            if chosen[world] and own_seed is not None:
+                self._reset_alone(world, own_seed)
         if self._staggered and chosen.all():
             environment.stagger()
         self._over[chosen], self._has_reset = False, True
@@ -128,16 +143,17 @@ class FighterVectorEnv(VectorEnv[Floats, ArrayLike, Any]):
         return self._observation(), reward, tick.fell, tick.timed_out, info
 
     def render(self) -> tuple[Any, ...] | None:
-        """A sketch of each world, from his right, with the target of a strike under way."""
-        if self.render_mode is None:
-            return None
-        worlds, controller = self.environment.worlds, self.environment.controller
-        state, library, frames = controller.state, controller.library, []
-        for pose, clip, mode, target in zip(worlds.qpos, state.clip, state.mode, state.target, strict=True):
-            label = library.infos[clip].name if MODES[mode] == "technique" else MODES[mode]
-            shown = target if library.strikes[clip] else None
-            frames.append(np.array(pose_strip(worlds.model, pose[None], [label], ["right"], shown)))
-        return tuple(frames)
+        return self._frames.draw(self.environment.controller) if self.render_mode else None
+
+    def close_extras(self, **_: Any) -> None:
+        self._frames.close()
+
+    def _reset_alone(self, world: int, seed: int) -> None:
+        """Everything in the environment draws from one generator, which the seed borrows for a moment."""
+        bits = self.np_random.bit_generator
+        kept, bits.state = bits.state, type(bits)(seed).state
+        self.environment.reset(np.array([world]))
+        bits.state = kept
 
     def _observation(self) -> Floats:
         return self.interface.observation(self.environment.observation())
