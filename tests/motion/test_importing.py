@@ -84,7 +84,11 @@ def test_a_southpaw_saved_another_way_gives_the_same_technique(tmp_path):
     [
         ({"strike": "roundhouse", "turn_degrees": 360, "mirrored": True, "up": "z", "fps": 30}, 1),
         ({"strike": "spinning_kick", "turn_degrees": -360, "facing_degrees": 170, "toes": False}, -1),
-        ({"strike": "roundhouse", "turn_degrees": 280, "naming": "nameless", "fps": 100}, 1),
+        pytest.param(
+            {"strike": "roundhouse", "turn_degrees": 280, "naming": "nameless", "fps": 100},
+            1,
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_a_kick_that_turns_right_round_goes_on_round_into_the_guard(tmp_path, options, turns):
@@ -98,6 +102,16 @@ def test_a_kick_that_turns_right_round_goes_on_round_into_the_guard(tmp_path, op
     assert length(site_path(poses, "left_sole") - guard()["left_foot"]).max() < 0.01
     (path := tmp_path / "mine.toml").write_text(technique_toml(spun.technique))
     assert load_technique(path) == spun.technique
+
+
+def test_a_southpaw_who_is_not_mirrored_steps_into_his_stance_and_turns_his_own_way(tmp_path):
+    take = load_capture(
+        write_humanoid(tmp_path / "take.bvh", strike="roundhouse", turn_degrees=360, mirrored=True)
+    )
+    spun = import_technique(take, "mine", 0.5, 2.0, mirror=False)
+    assert (spun.technique.turns, spun.technique.strike.striker) == (-1, "left_instep")
+    left, right = (site_path(spun.solution.middle, f"{side}_sole") for side in ("left", "right"))
+    assert (left - right)[spun.framing.opening_step.stop] == pytest.approx([-0.4, 0.2, 0], abs=0.1)
 
 
 def test_a_kick_at_the_shin_leaves_the_floor(tmp_path):

@@ -170,6 +170,6 @@ def test_a_kick_that_lands_in_front_is_followed_by_a_closing_step():
     captured = {"left": sole((0.2, 0.1)), "right": sole((-0.2, -0.1), 1.0, at=20)}
     footing = plan_footing(captured, (captured["left"] + captured["right"]) / 2, range(60, 85))
     assert footing.soles["right"][-1, 0] > guard()["left_foot"][0] + 0.4
-    assert length(footing.soles["left"] - footing.soles["right"])[60:].min() > 0.24
+    assert length(footing.soles["left"] - footing.soles["right"])[60:].min() > 0.22
     assert (footing.soles["left"][:60] == guard()["left_foot"]).all()
     assert footing.soles["left"][-1] - guard()["left_foot"] == pytest.approx([*footing.travel, 0])

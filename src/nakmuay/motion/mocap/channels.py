@@ -32,7 +32,10 @@ def channels_of(poses: Floats, framing: Framing, striker: str) -> tuple[Tracks, 
     """
     com, feet_deg = _measured(poses)
     footing = plan_footing(
-        {side: site_path(poses, f"{side}_sole") for side in SIDES}, com, framing.closing_step
+        {side: site_path(poses, f"{side}_sole") for side in SIDES},
+        com,
+        framing.closing_step,
+        framing.opening_step,
     )
     degrees = dict(zip(HINGE_NAMES, np.degrees(poses[:, HINGE_ANGLES]).T, strict=True))
     spine = np.sum(

@@ -38,20 +38,30 @@ class Footing:
     """From the stance that he starts in to the one that he ends in (2,)."""
 
 
-def plan_footing(captured: dict[str, Floats], com: Floats, closing_step: range | None = None) -> Footing:
+def plan_footing(
+    captured: dict[str, Floats],
+    com: Floats,
+    closing_step: range | None = None,
+    opening_step: range | None = None,
+) -> Footing:
     """From each side's sole (frames, 3) and the centre of mass, as retargeted."""
     last = closing_step.start - _SHORTEST_PLANT_TICKS if closing_step else len(com) - _SETTLED_TICKS
-    swings = {side: _swings(captured[side], last) for side in SIDES}
+    first = opening_step.stop + _SHORTEST_PLANT_TICKS if opening_step else _SETTLED_TICKS
+    swings = {side: _swings(captured[side], first, last) for side in SIDES}
     homes = {side: guard()[f"{side}_foot"] for side in SIDES}
     spots = {side: [homes[side]] for side in SIDES}
+    leaving, staying = sorted(SIDES, key=lambda side: swings[side][0].start if swings[side] else last)
+    if opening_step:
+        spots[leaving].append(homes[staying] + _stride(captured[leaving][0] - captured[staying][0]))
     for side in SIDES:
         for swing in swings[side]:
             step = (captured[side][swing[-1]] - captured[side][swing[0]]) * [1, 1, 0]
             spots[side].append(spots[side][-1] + step)
+    if opening_step:
+        swings[leaving].insert(0, opening_step)
     settled, landing = sorted(SIDES, key=lambda side: swings[side][-1].stop if swings[side] else 0)
     if closing_step and swings[landing]:
-        stride = (captured[landing][-1] - captured[settled][-1]) * [1, 1, 0]
-        spots[landing][-1] = spots[settled][-1] + stride / max(1, length(stride) / _WIDEST_LANDING_M)
+        spots[landing][-1] = spots[settled][-1] + _stride(captured[landing][-1] - captured[settled][-1])
     anchor = landing if closing_step else settled
     travel = spots[anchor][-1] - homes[anchor]
     # The foot that lands last comes down wherever makes our stance again.
@@ -62,12 +72,27 @@ def plan_footing(captured: dict[str, Floats], com: Floats, closing_step: range |
         swings[settled].append(closing_step)
         spots[settled].append(homes[settled] + travel)
         soles[settled] = _path(captured[settled], swings[settled], spots[settled])
-        # It goes round the standing leg, on its own side.
-        step, side = soles[settled][closing_step.start : closing_step.stop], np.sign(homes[settled][1])
-        passing = step[length(step - spots[landing][-1]).argmin()]
-        wider = np.clip(_PASSING_M - side * (passing - spots[landing][-1])[1], 0, _PASSING_M)
-        step[:, 1] += side * wider * np.sin(np.linspace(0, np.pi, len(step))) ** 2
+        _go_round(
+            soles[settled][closing_step.start : closing_step.stop], spots[landing][-1], homes[settled][1]
+        )
     return Footing(soles, swings, shift, travel[:2])
+
+
+def _go_round(step: Floats, standing: Floats, own_side: float) -> None:
+    """Bend a step away from the standing foot, or to its own side where it heads straight for it."""
+    away = (step - standing)[:, :2]
+    nearest = away[length(away).argmin()]
+    outwards = (
+        nearest / length(nearest) if length(nearest) > _PASSING_M / 3 else np.array([0, np.sign(own_side)])
+    )
+    step[:, :2] += np.outer(
+        np.sin(np.linspace(0, np.pi, len(step))) ** 2, outwards * max(0, _PASSING_M - nearest @ outwards)
+    )
+
+
+def _stride(between_feet: Floats) -> Floats:
+    level = between_feet * [1, 1, 0]
+    return level / max(1, length(level) / _WIDEST_LANDING_M)
 
 
 def _body_shift(
@@ -86,7 +111,7 @@ def _body_shift(
     return gaussian_filter1d(shift, 3, axis=0, mode="nearest")
 
 
-def _swings(sole: Floats, last: int) -> list[range]:
+def _swings(sole: Floats, first: int, last: int) -> list[range]:
     speed = length(np.gradient(sole, TICK_SECONDS, axis=0))
     moving = (sole[:, 2] > _DOWN_HEIGHT_M) | (speed > _DOWN_SPEED_M_S)
     for plant in _runs(~moving):
@@ -98,7 +123,7 @@ def _swings(sole: Floats, last: int) -> list[range]:
             _CLEARANCE_M if away.max() > _LEAST_SWEEP_M else _LEAST_LIFT_M
         ):
             grow = max(1, (_SHORTEST_SWING_TICKS - len(run)) // 2)
-            start = max(run.start - grow, swings[-1].stop if swings else _SETTLED_TICKS)
+            start = max(run.start - grow, swings[-1].stop if swings else first)
             swings.append(range(start, min(run.stop + grow, last)))
     return [swing for swing in swings if len(swing) > 2]
 

@@ -19,7 +19,7 @@ _BLEND_OVERLAP_SECONDS = 0.1
 _SOUTHPAW_LEAD_M = 0.1
 # A kick that lands this far from where it left needs one more step to end in the stance.
 _NEW_STANCE_M, _LANDED_M = 0.7, 0.3
-_CLOSING_STEP_SECONDS = (0.3, 0.8)
+_ADDED_STEP_SECONDS = (0.3, 0.8)
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class Framing:
     """From his facing to where the strike reaches."""
     left_leads_m: float
     mirrored: bool
+    opening_step: range | None
+    """The ticks of a first step, where the capture kicks from a stance with the other foot in front."""
     closing_step: range | None
     """The ticks of a last step that makes our stance again, where the capture ends in quite another."""
 
@@ -62,15 +64,17 @@ class Framing:
         left_leads_m = float(
             yawed((before["left_ankle"] - before["right_ankle"])[0], np.array(-np.radians(facing_deg)))[0]
         )
-        lead_in = _LEAD_IN_SECONDS[found.by_leg]
-        seconds, closing_step = lead_in + end - start, None
-        if length(last_spacing - spacing) > _NEW_STANCE_M and abs(last_spacing[2]) < _LANDED_M:
-            closing_step = range(
-                *(round((seconds + after) / TICK_SECONDS) for after in _CLOSING_STEP_SECONDS)
-            )
-            seconds += _CLOSING_STEP_SECONDS[1]
-        ticks = round((seconds + _LEAD_OUT_SECONDS[found.by_leg]) / TICK_SECONDS)
         mirrored = left_leads_m < -_SOUTHPAW_LEAD_M if mirror is None else mirror
+        lead_in, opening_step = _LEAD_IN_SECONDS[found.by_leg], None
+        if found.by_leg and (-left_leads_m if mirrored else left_leads_m) < -_SOUTHPAW_LEAD_M:
+            opening_step = range(*(round(at / TICK_SECONDS) for at in _ADDED_STEP_SECONDS))
+            lead_in += _ADDED_STEP_SECONDS[1]
+        seconds, closing_step = lead_in + end - start, None
+        changes_stance = length(last_spacing - spacing) > _NEW_STANCE_M
+        if changes_stance != bool(opening_step) and abs(last_spacing[2]) < _LANDED_M:
+            closing_step = range(*(round((seconds + after) / TICK_SECONDS) for after in _ADDED_STEP_SECONDS))
+            seconds += _ADDED_STEP_SECONDS[1]
+        ticks = round((seconds + _LEAD_OUT_SECONDS[found.by_leg]) / TICK_SECONDS)
         return Framing(
             start,
             end,
@@ -81,6 +85,7 @@ class Framing:
             (striking_deg - facing_deg + 180) % 360 - 180,
             left_leads_m,
             mirrored,
+            opening_step,
             closing_step,
         )
 

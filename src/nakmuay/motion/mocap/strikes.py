@@ -16,7 +16,7 @@ from nakmuay.motion.mocap.upright import standing
 
 _SLOWEST_M_S = 1.5
 _LONGEST_SECONDS, _NARROWING_SECONDS = 2.4, 0.05
-_LEAST_EXTENSION_M = {"arm": 0.12, "leg": 0.1}
+_LEAST_EXTENSION_M = {"arm": 0.12, "leg": 0.07}
 # A leg that goes less far than this may only be stepping.
 _PLAIN_KICK_M = 0.3
 _AT_REST_SHARE, _HELD_SHARE = 0.12, 0.8
@@ -134,7 +134,7 @@ def _limb_outings(landmarks: Landmarks, times: Floats, side: str, limb: str) -> 
         if limb == "arm":
             strikes = _is_blow(landmarks, side, begin, peak, bend_deg)
         else:
-            strikes = prominence >= _PLAIN_KICK_M or _is_low_kick(landmarks, side, begin, peak)
+            strikes = prominence >= _PLAIN_KICK_M or _is_low_kick(landmarks, side, begin, peak, end)
         # Limbs also go out fast when he falls or gets up.
         if not (strikes and on_feet[begin] and hips[peak, 2] > _LOWEST_HIPS_M + min(0, ankles[begin, 2])):
             continue
@@ -160,7 +160,7 @@ def _reaches(extension: Floats, least: float) -> Iterator[tuple[int, int, int, f
     """Whenever a limb is out: the frames at which it leaves, arrives and is back, and how far it goes."""
     # A window may end while the limb is still out, so it is taken to come back afterwards.
     padded = np.append(extension, extension.min())
-    ends_at_rest = np.ptp(extension[-2:]) < _HELD_SPEED_M_S / RATE_HZ
+    ends_at_rest = np.ptp(extension[-RATE_HZ // 10 :]) < _HELD_DRIFT_M
     way, held = round(_LONGEST_SECONDS / 2 * RATE_HZ), round(_HELD_SECONDS * RATE_HZ)
     peaks, facts = find_peaks(padded, prominence=least, wlen=2 * _LONGEST_HOLD_SECONDS * RATE_HZ)
     for peak, height, left, right in zip(
@@ -208,17 +208,17 @@ def _is_blow(landmarks: Landmarks, side: str, begin: int, peak: int, elbow_deg: 
     return bool(moved_m > 0.15 and after > 0 and (before > 0.5 or straightens or uppercut))
 
 
-def _is_low_kick(landmarks: Landmarks, side: str, begin: int, peak: int) -> bool:
-    """Whether a foot is thrown out clear of the floor and goes no further, while the other one stands."""
+def _is_low_kick(landmarks: Landmarks, side: str, begin: int, peak: int, end: int) -> bool:
+    """Whether a foot is thrown out clear of the floor and taken back, while the other one stands."""
     (other,) = set(SIDES) - {side}
     foot, planted = landmarks[f"{side}_ankle"], landmarks[f"{other}_ankle"]
     reach = (foot[peak] - middle(landmarks, "hip")[peak])[:2]
-    outwards = (foot[begin : peak + round(0.3 * RATE_HZ), :2] - foot[peak, :2]) @ unit_vectors(reach)
+    outwards = (foot[begin : end + 1, :2] - foot[peak, :2]) @ unit_vectors(reach)
     return bool(
-        length(reach) > 0.35
+        length(reach) > 0.3
         and outwards[0] < -0.15
         and outwards.max() < 0.1
-        and foot[peak, 2] > planted[begin : peak + 1, 2].min() + 0.06
+        and (outwards[-1] < -0.1 or end == len(foot) - 1)
+        and foot[peak, 2] > planted[begin : peak + 1, 2].min() + 0.04
         and length(planted[peak] - planted[peak - 1]) * RATE_HZ < 1
-        and length(np.diff(foot[begin : peak + 1], axis=0)).max() * RATE_HZ > 2.2
     )
