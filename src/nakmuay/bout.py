@@ -66,8 +66,8 @@ class Bout:
 
     @property
     def over(self) -> bool:
-        """Whether one of them is down. There is no bell, and the bout can still be stepped."""
-        return "down" in (self.red.mode, self.blue.mode)
+        """Whether one of them is down and cannot get up. There is no bell, and it can still be stepped."""
+        return any(fighter.mode == "down" and not fighter.policy.rising for fighter in (self.red, self.blue))
 
     def reset(self, seed: int | None = None) -> None:
         """Stand both up afresh. The seed sets their rhythms and the scripts' choices; None draws on."""
@@ -93,3 +93,5 @@ class Bout:
             self._ticks += 1
             for fighter in fighters:
                 fighter.after_tick()
+                if fighter.mode == "down" and fighter.policy.rising:
+                    fighter.get_up()

@@ -8,12 +8,16 @@ from numpy.typing import ArrayLike
 
 from nakmuay.arena.arena import Arena
 from nakmuay.arena.disturb import throw_cubes
-from nakmuay.errors import require_array, require_choice, require_count, require_number
+from nakmuay.arena.hanging import Hanging
+from nakmuay.errors import InputError, require_array, require_choice, require_count, require_number
+from nakmuay.geometry import length
 from nakmuay.handle import ONLY_WORLD, FighterHandle
 from nakmuay.physics.single import SingleWorld
 from nakmuay.physics.worlds import Watcher
 from nakmuay.policy.file import load_policy
 from nakmuay.policy.policy import Policy
+
+_ROOM_FOR_THE_BAG_M = 0.45
 
 PolicySource = str | Path | Policy | None
 """A file, a run folder, a shipped policy's name, a `Policy`, or None for the body's own."""
@@ -65,3 +69,22 @@ class Fighter(FighterHandle):
         """Throw the cube from `heading`, so that it arrives at the chest at `speed` m/s."""
         mass, arrival = require_number("kg", kg, 0.01, 1000), require_number("speed", speed, 0.5, 100)
         throw_cubes(self._world, ONLY_WORLD, np.array([mass]), np.array([arrival]), self._bearing(heading))
+
+    def hang_bag(self, x: float, y: float) -> None:
+        """Hang the bag at rest over this point of the floor. It stays until `remove_bag` or a reset."""
+        place = np.array([[require_number("x", x, -50, 50), require_number("y", y, -50, 50)]])
+        self._notice_edits()
+        if length(place[0] - self.position[:2]) < _ROOM_FOR_THE_BAG_M:
+            raise InputError(f"He is standing there. Hang the bag {_ROOM_FOR_THE_BAG_M} m or more from him.")
+        self._hanging.hang_bag(ONLY_WORLD, place)
+        self._remember_state()
+
+    def remove_bag(self) -> None:
+        self._notice_edits()
+        self._hanging.remove_bag(ONLY_WORLD)
+        self._remember_state()
+
+    @property
+    def _hanging(self) -> Hanging:
+        assert self._arena.hanging
+        return self._arena.hanging

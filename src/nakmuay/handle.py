@@ -2,12 +2,11 @@
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nakmuay.arena.aim import reach
 from nakmuay.arena.arena import Arena
 from nakmuay.arena.disturb import SHOVE_SECONDS, towards_him
 from nakmuay.arrays import Floats
@@ -17,6 +16,7 @@ from nakmuay.body.servo import MAX_TORQUE_NM
 from nakmuay.body.skeleton import HINGE_NAMES
 from nakmuay.control.command import NO_BUTTON, Command
 from nakmuay.control.controller import Controller
+from nakmuay.control.flow import Reach, reach
 from nakmuay.control.modes import MODES
 from nakmuay.control.strike import StrikeResult
 from nakmuay.errors import InputError, require_array, require_choice, require_count, require_number
@@ -26,13 +26,7 @@ from nakmuay.policy.policy import FIRST_BUTTON
 
 QUIET_STANCE_SECONDS = 3.0
 ONLY_WORLD = np.array([0])
-
-
-@dataclass(frozen=True)
-class _Press:
-    name: str
-    command: Command
-    at: Floats | None
+_REACH_UNITS = ((2, " m"), (0, "°"), (2, " m"))
 
 
 class FighterHandle:
@@ -57,26 +51,47 @@ class FighterHandle:
     def press(
         self, name: str, height: str | float = "middle", on: str = "air", at: ArrayLike | None = None
     ) -> Floats | None:
-        """Throw a technique, and return its target; None if the press has to wait, or is a defence.
+        """Throw a technique, and return its target; None for a defence, or if that is not known yet.
 
-        `height` is low, middle, high or metres. `on` is air or bag (the ball, for uppercuts). `at` is a point
-        in the world, which takes the place of `height`. Presses are thrown in order.
+        `height` is low, middle, high or metres. `on` is air or bag (the ball, for an uppercut on its own).
+        `at` is a point in the world, which takes the place of `height`; he steps and turns to it if he can.
+        Presses are thrown in order.
         """
-        clip = FIRST_BUTTON + self.techniques.index(require_choice("technique", name, self.techniques))
-        things = ("air", "bag") if len(self._arena.controllers) == 1 else ("air",)
+        clip = self._clip(name)
+        things = ("air", "bag") if self._arena.hanging else ("air",)
         on_prop = require_choice("thing to strike", on, things) == "bag"
         metres = self.policy.clips[clip].info.height_in_metres(height)
         self._notice_edits()
-        point = None if at is None else self._require_in_reach(clip, require_array("at", at, 3))
-        self._presses.append(_Press(name, Command(clip, metres, on_prop), point))
+        point = None if at is None else self._require_in_reach(name, require_array("at", at, 3))
+        self._presses.append((name, Command(clip, metres, on_prop, point)))
         self.after_tick()
+        if point is not None:
+            return point.copy()
         started = not self._presses and self.controller.state.in_technique[0]
         return self._target.copy() if started and self._target is not None else None
+
+    def hold(self, name: str) -> None:
+        """Press a check, a block or the cover, and keep it up until `release` or the next press."""
+        holdable = [clip.info.name for clip in self.policy.clips if clip.info.hold]
+        clip = self._clip(require_choice("defence that can be held", name, holdable))
+        self._presses.append((name, Command(clip, hold=True)))
+        self.after_tick()
+
+    def release(self) -> None:
+        """Let go of any defence that is held, or is waiting to be."""
+        self._presses = deque((name, replace(command, hold=None)) for name, command in self._presses)
+        self._command(Command(hold=False))
+
+    def get_up(self) -> None:
+        """Rise from `down`, through the mode `rising`, to the stance. It does nothing if he is not down."""
+        if not self.policy.rising:
+            raise InputError("This policy has not learnt to get up. Reset him instead.")
+        self._command(Command(get_up=self.controller.state.down | self.controller.state.gets_up))
 
     @property
     def queue(self) -> tuple[str, ...]:
         """The names of the presses that are waiting, the next one first."""
-        return tuple(press.name for press in self._presses)
+        return tuple(name for name, _ in self._presses)
 
     def cancel(self) -> None:
         """Forget the presses that are waiting. A technique under way goes on."""
@@ -84,13 +99,11 @@ class FighterHandle:
         self._command(Command(NO_BUTTON))
         self._handed_over = False
 
-    def reach(self, name: str) -> tuple[Floats, Floats]:
-        """The least and the most that a strike's target can be ahead, to his left and above the floor."""
-        clip = FIRST_BUTTON + self.techniques.index(require_choice("technique", name, self.techniques))
-        if not self.policy.clips[clip].info.strike:
+    def reach(self, name: str) -> Reach:
+        """How far away, how far round and how high a strike's target can be."""
+        if not self.policy.clips[clip := self._clip(name)].info.strike:
             raise InputError(f"{name} is a defence, and has no target.")
-        least, most = reach(self.controller, np.array([clip]))
-        return least[0], most[0]
+        return reach(self.controller.library, self.policy.settings, clip)
 
     @property
     def target(self) -> Floats | None:
@@ -125,7 +138,7 @@ class FighterHandle:
 
     @property
     def mode(self) -> str:
-        """One of stance, technique, walk, survive and down."""
+        """One of stance, technique, walk, survive, down and rising."""
         return MODES[self.controller.state.mode[0]]
 
     @property
@@ -208,7 +221,7 @@ class FighterHandle:
     # The next three are for whoever steps the arena.
 
     def after_reset(self) -> None:
-        self._presses: deque[_Press] = deque()
+        self._presses: deque[tuple[str, Command]] = deque()
         self._handed_over = False
         """Whether the controller, which holds one waiting press, has been given the first of `_presses`."""
         self._held: dict[int, Floats] = {}
@@ -224,15 +237,19 @@ class FighterHandle:
         state = self.controller.state
         if state.down[0]:
             self.cancel()
+        elif not state.rising[0] and state.gets_up[0]:
+            self._command(Command(get_up=False))
         while self._presses:
             if not self._handed_over:
-                self._command(self._presses[0].command)
+                self._command(self._presses[0][1])
             self._handed_over = bool(state.queued_clip[0] != NO_BUTTON)
             if self._handed_over:
                 break
-            if (at := self._presses.popleft().at) is not None:
-                self._command(Command(target=at))
+            self._presses.popleft()
         self._remember_state()
+
+    def _clip(self, name: str) -> int:
+        return FIRST_BUTTON + self.techniques.index(require_choice("technique", name, self.techniques))
 
     def _command(self, command: Command) -> None:
         self._arena.command(ONLY_WORLD, command, self._fighter)
@@ -240,20 +257,25 @@ class FighterHandle:
     def _bearing(self, heading: float) -> Floats:
         return np.radians([self.facing + require_number("heading", heading)])
 
-    def _require_in_reach(self, clip: int, at: Floats) -> Floats:
-        controller, name = self.controller, self.policy.clips[clip].info.name
-        (least, most), state = self.reach(name), controller.state
+    def _require_in_reach(self, name: str, at: Floats) -> Floats:
+        controller, state, spans = self.controller, self.controller.state, astuple(self.reach(name))
         # In a kick his feet are no guide to where he will stand.
         place = state.anchor[0] if state.in_technique[0] else controller.standing_place(ONLY_WORLD)[0]
-        own = yawed(at - np.append(place, 0), -state.heading[0])
-        if (own < least - 1e-9).any() or (own > most + 1e-9).any():
-            ahead, left, high = (
-                f"{lowest:.2f} to {highest:.2f} m (not {given:.2f})" if not lowest <= given <= highest
-                else f"{lowest:.2f} to {highest:.2f} m"
-                for lowest, highest, given in zip(least, most, own, strict=True)
-            )  # fmt: skip
+        ahead, left = yawed(at[:2] - place, -state.heading[0])
+        given = np.hypot(ahead, left), np.degrees(np.arctan2(left, ahead)), at[2]
+        fits = [
+            least - 1e-9 <= value <= most + 1e-9 for (least, most), value in zip(spans, given, strict=True)
+        ]
+        if not all(fits):
+            away, around, high = (
+                f"{least:.{digits}f} to {most:.{digits}f}{unit}"
+                + ("" if fit else f" (not {value:.{digits}f})")
+                for (least, most), value, fit, (digits, unit) in zip(
+                    spans, given, fits, _REACH_UNITS, strict=True
+                )
+            )
             raise InputError(
-                f"That point is out of reach: {name} lands {ahead} ahead of him, {left} to his left, "
+                f"That point is out of reach: {name} lands {away} away, {around} to his left, "
                 f"and {high} above the floor."
             )
         return at

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from nakmuay.arena.aim import aim_at_opponent
+from nakmuay.arena.aim import Sights
 from nakmuay.arena.blows import Blow, BlowCounter
-from nakmuay.arena.disturb import SHOVE_SECONDS
-from nakmuay.arena.hanging import hang_props
+from nakmuay.arena.disturb import CHEST, SHOVE_SECONDS
+from nakmuay.arena.hanging import Hanging
 from nakmuay.arrays import Floats, Ints
 from nakmuay.body.ring import PREFIXES
 from nakmuay.body.scene import TICK_SECONDS
@@ -37,7 +37,8 @@ _STARTS = {
 
 @dataclass
 class _Shove:
-    body: int
+    body: Ints
+    """(worlds,)"""
     force: Floats
     """(worlds, 3)"""
     seconds_left: float
@@ -64,7 +65,10 @@ class Arena:
         """As of the last tick. It counts as a fall."""
         pairs = [self.controllers, self.controllers[::-1]] if len(policies) == 2 else []
         self._counters = [BlowCounter(own, other, self.blows) for own, other in pairs]
-        self._chests = [controller.view.body_id("chest") for controller in self.controllers]
+        self.hanging = Hanging(self.controller) if worlds.model.nmocap else None
+        self._sights = [Sights(own, other, None) for own, other in pairs]
+        self._sights += [Sights(self.controller, None, self.hanging)] if self.hanging else []
+        self._pelvises = [controller.view.body_id("pelvis") for controller in self.controllers]
         self._shoves: list[_Shove] = []
 
     def reset(self, ids: Ints, random: np.random.Generator, noise_rad: float = POSE_NOISE_RAD) -> None:
@@ -81,6 +85,8 @@ class Arena:
         self.seconds[ids], self.falls[ids], self.diverged[ids] = 0, 0, False
         for shove in self._shoves:
             shove.force[ids] = 0
+        if self.hanging:
+            self.hanging.bag_stays[ids] = False
         for world in ids if self._counters else ():
             self.blows[world].clear()
         for controller, phase, (_, _, heading) in zip(self.controllers, phases, self._starts, strict=True):
@@ -90,39 +96,66 @@ class Arena:
     def start_midway(self, striking: Ints, progress: Floats, walking: Ints) -> None:
         """Straight after a reset and a command: begin `progress` through the technique, or at full stride."""
         controller = self.controller
-        hang_props(controller, start.start_in_technique(controller, striking, progress))
+        too_late = start.start_in_technique(controller, striking, progress)
+        if self.hanging and too_late.size:
+            self.hanging.remove_bag(too_late)
+            self.hanging.hang_for_strikes(too_late)
         start.start_in_walk(controller, walking)
         self._pose(np.union1d(striking, walking), None)
         controller.scorer.state.position[striking] = controller.scorer.striker_positions()[striking]
 
-    def command(self, ids: Ints, command: Command, fighter: int = 0) -> None:
-        controller = self.controllers[fighter]
-        self._began_techniques(fighter, controller.command(ids, command), aimed=command.target is not None)
-        if command.button is None and command.on_prop is not None:
-            hang_props(controller, ids)
-        elif command.target is not None:
-            hang_props(controller, ids[(controller.state.on_prop & controller.state.in_technique)[ids]])
+    def start_on_the_floor(self, rising: Ints, progress: Floats, lying: Ints, roll: Floats) -> None:
+        """Straight after a reset: begin `progress` through getting up, or lying at `roll` from face down."""
+        start.start_in_rising(self.controller, rising, progress)
+        start.start_lying(self.controller, lying, roll)
+        self._pose(rising, None)
+        self.worlds.forward(lying)
+        self.controller.sense()
 
-    def shove(self, force: Floats, seconds: float = SHOVE_SECONDS, fighter: int = 0) -> None:
-        """Push his chest with `force` (worlds, 3), in newtons, from the next tick on."""
-        self._shoves.append(_Shove(self._chests[fighter], np.array(force, float), seconds))
+    def command(self, ids: Ints, command: Command, fighter: int = 0) -> None:
+        controller, state = self.controllers[fighter], self.controllers[fighter].state
+        controller.command(ids, replace(command, target=None))
+        if self._sights:
+            self._sights[fighter].note(ids, replace(command, target=None))
+        if command.button is not None:
+            if self._sights:
+                self._sights[fighter].follow()
+            self._began_techniques(fighter, controller.start_presses(ids))
+        elif command.on_prop is not None and self.hanging:
+            self.hanging.hang_for_strikes(ids)
+        if command.target is not None:
+            controller.command(ids, Command(target=command.target))
+            if self._sights:
+                self._sights[fighter].note(ids, Command(target=command.target))
+            if self.hanging:
+                self.hanging.hang_for_strikes(ids[(state.on_prop & state.in_technique)[ids]])
+
+    def shove(
+        self, force: Floats, seconds: float = SHOVE_SECONDS, fighter: int = 0, segment: Ints | int = CHEST
+    ) -> None:
+        """Push him with `force` (worlds, 3), in newtons, from the next tick on, on one of `SEGMENTS`."""
+        body = np.broadcast_to(self._pelvises[fighter] + segment, self.worlds.count)
+        self._shoves.append(_Shove(body, np.array(force, float), seconds))
 
     def step(self, *actions: Floats, watcher: Watcher | None = None) -> None:
         """Advance one tick, with each fighter's action (worlds, actions)."""
         worlds, controllers = self.worlds, self.controllers
         were_down = [controller.state.down.copy() for controller in controllers]
         controls = [each.before_physics(action) for each, action in zip(controllers, actions, strict=True)]
-        callers_forces = worlds.xfrc_applied[:, self._chests, :3]
+        callers_forces = worlds.xfrc_applied.copy() if self._shoves else None
         self._apply_shoves()
         try:
             worlds.step(_joined(controls), self._watching(watcher))
         finally:
-            worlds.xfrc_applied[:, self._chests, :3] = callers_forces
+            if callers_forces is not None:
+                worlds.xfrc_applied[:] = callers_forces
         self.seconds += TICK_SECONDS
 
         # MuJoCo restarts a world that blows up, which must not pass for standing.
         self.diverged[:] = worlds.diverged() | ~(np.abs(worlds.qvel).max(axis=1) < BLOWN_UP_SPEED)
         for fighter, controller in enumerate(controllers):
+            if self._sights:
+                self._sights[fighter].follow()
             self._began_techniques(fighter, controller.after_physics())
             controller.state.down[:] |= self.diverged
             self.falls[:, fighter] += controller.state.down & ~were_down[fighter]
@@ -135,9 +168,9 @@ class Arena:
         named = {"foot_load_n": self.worlds.foot_load_n}
         for fighter, controller in enumerate(self.controllers):
             parts = {"control": controller.state, "strike": controller.scorer.state}
-            for part, owner in (
-                parts | ({"blow": self._counters[fighter]} if self._counters else {})
-            ).items():
+            parts |= {"blow": self._counters[fighter]} if self._counters else {}
+            parts |= {"sights": self._sights[fighter]} if self._sights else {}
+            for part, owner in (parts | ({"hanging": self.hanging} if self.hanging else {})).items():
                 public = {name: array for name, array in vars(owner).items() if not name.startswith("_")}
                 named |= {f"{controller.view.prefix}{part}.{name}": array for name, array in public.items()}
         return named
@@ -174,7 +207,7 @@ class Arena:
     def _memory(self, ids: Ints) -> tuple[Any, ...]:
         return (
             {name: array[ids] for name, array in self._records().items()},
-            [_Shove(shove.body, shove.force[ids], shove.seconds_left) for shove in self._shoves],
+            [_Shove(shove.body[ids], shove.force[ids], shove.seconds_left) for shove in self._shoves],
             [list(self.blows[world]) for world in ids],
         )
 
@@ -194,18 +227,20 @@ class Arena:
         for controller in self.controllers:
             controller.sense()
 
-    def _began_techniques(self, fighter: int, ids: Ints, aimed: bool = False) -> None:
-        own = self.controllers[fighter]
-        hang_props(own, ids)
-        if self._counters and ids.size:
+    def _began_techniques(self, fighter: int, ids: Ints) -> None:
+        if not ids.size:
+            return
+        if self._sights:
+            self._sights[fighter].begin(ids)
+        if self.hanging:
+            self.hanging.hang_for_strikes(ids)
+        if self._counters:
             self._counters[fighter].begin(ids)
-            if not aimed:
-                own.command(ids, Command(target=aim_at_opponent(own, self.controllers[1 - fighter], ids)))
 
     def _apply_shoves(self) -> None:
         """A shove that ends within the tick is spread over it, so that its impulse is exact."""
         for shove in self._shoves:
-            self.worlds.xfrc_applied[:, shove.body, :3] += shove.force * min(
+            self.worlds.xfrc_applied[self.worlds.everyone, shove.body, :3] += shove.force * min(
                 1, shove.seconds_left / TICK_SECONDS
             )
             shove.seconds_left -= TICK_SECONDS

@@ -4,9 +4,11 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Ints
 from nakmuay.body.props import CUBE_HALF_SIZE
+from nakmuay.body.skeleton import SEGMENT_NAMES
 from nakmuay.physics.worlds import Worlds
 
 SHOVE_SECONDS = 0.16
+CHEST = SEGMENT_NAMES.index("chest")
 
 CUBE_FLIGHT_SECONDS = 0.4
 CUBE_DESCENT_RAD = 0.14

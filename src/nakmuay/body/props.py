@@ -20,13 +20,18 @@ class HangingProp:
     """From its centre up to the hook."""
     parked_at: tuple[float, float, float]
     """Where its centre waits when it is not wanted: far outside the ring and under the floor."""
+    damping: float = 12
+    """At the hook, in N·m·s."""
 
     @property
     def lowest_centre(self) -> float:
         return self.half_length + self.radius + 0.1
 
 
-BAG = HangingProp("bag", 35.0, 0.17, 0.45, 1.3, (100.0, 0.0, -5.0))
+BAG = HangingProp("bag", 60.0, 0.17, 0.72, 1.3, (100.0, 0.0, -5.0), damping=60)
+"""A Thai bag, which reaches from the shins to above the head."""
+SHORT_BAG = HangingProp("bag", 35.0, 0.17, 0.45, 1.3, (100.0, 0.0, -5.0))
+"""For a policy that cannot step to a target, and so has it hung afresh at each one."""
 BALL = HangingProp("ball", 25.0, 0.17, 0.0, 1.0, (100.0, 5.0, -5.0))
 HANGING_PROPS = (BAG, BALL)
 BY_NAME = {prop.name: prop for prop in HANGING_PROPS}
@@ -49,9 +54,9 @@ def hanging_centre(prop: HangingProp, target: Floats, direction: Floats) -> Floa
     return centre
 
 
-def add_hanging_props(spec: mujoco.MjSpec) -> None:
+def add_hanging_props(spec: mujoco.MjSpec, hanging: tuple[HangingProp, ...]) -> None:
     """Each prop swings from a mocap body, which sits at the prop's centre when it hangs at rest."""
-    for prop in HANGING_PROPS:
+    for prop in hanging:
         rest = spec.worldbody.add_body(name=f"{prop.name}_rest", mocap=True, pos=prop.parked_at)
         body = rest.add_body(name=prop.name)
         if prop is BALL:
@@ -65,7 +70,9 @@ def add_hanging_props(spec: mujoco.MjSpec) -> None:
                 damping=120,
             )
         hook = [0, 0, prop.chain_length]
-        body.add_joint(name=f"{prop.name}_hook", type=mujoco.mjtJoint.mjJNT_BALL, pos=hook, damping=12)
+        body.add_joint(
+            name=f"{prop.name}_hook", type=mujoco.mjtJoint.mjJNT_BALL, pos=hook, damping=prop.damping
+        )
         body.add_geom(
             name=prop.name,
             type=mujoco.mjtGeom.mjGEOM_CAPSULE if prop.half_length else mujoco.mjtGeom.mjGEOM_SPHERE,

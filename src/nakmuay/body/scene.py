@@ -32,6 +32,7 @@ class Scene:
     """Whether friction cones are round. Pyramids make pivoting easier, which moves a kick by 10 cm."""
     strengths: dict[str, float] = field(default_factory=dict)
     """Muscle name -> its strength, as a multiple of the usual."""
+    long_bag: bool = True
 
     def __post_init__(self) -> None:
         require_choice("body", self.body, BODIES)
@@ -44,12 +45,17 @@ class Scene:
         for name, strength in self.strengths.items():
             require_strength(self.body, name, strength)
 
+    @property
+    def hanging(self) -> tuple[props.HangingProp, props.HangingProp]:
+        """The bag and the ball."""
+        return props.BAG if self.long_bag else props.SHORT_BAG, props.BALL
+
     def spec(self) -> mujoco.MjSpec:
         spec = self.empty_spec()
         self.add_fighter(spec)
         sensors.add_balance_sensors(spec)
         if self.hanging_props:
-            props.add_hanging_props(spec)
+            props.add_hanging_props(spec, self.hanging)
         if self.complete:
             props.add_cube(spec)
         if self.complete and self.hanging_props:

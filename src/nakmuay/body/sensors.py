@@ -11,7 +11,9 @@ _FORCE = 1 << int(_FIELD.mjCONDATA_FORCE)
 _FORCE_AND_PLACE = _FORCE | 1 << int(_FIELD.mjCONDATA_POS)
 
 # The part of the limb whose touch counts as a striker's, by the last word of the site's name.
-_STRIKING_SEGMENT = {"fist": "hand", "elbow": "upper_arm", "knee": "thigh", "instep": "shin", "sole": "foot"}
+_STRIKING_SEGMENT = {
+    "fist": "hand", "elbow": "upper_arm", "knee": "thigh", "shin": "shin", "instep": "shin", "sole": "foot",
+}  # fmt: skip
 
 
 def add_balance_sensors(spec: mujoco.MjSpec, prefix: str = "") -> None:

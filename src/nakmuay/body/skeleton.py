@@ -118,7 +118,7 @@ def _leg(side: str, y: int) -> tuple[Segment, ...]:
         Segment(f"{side}_shin", f"{side}_thigh", (0, 0, -0.43), 3.33,
                 Shape(0.048, (0, 0, -0.03), (0, 0, -0.37)), (
             Hinge(f"{side}_knee", (0, 1, 0), (0, 150), 220, "legs"),
-        )),
+        ), sites=((f"{side}_shin", (0.04, 0, -0.32)),)),
         Segment(f"{side}_foot", f"{side}_shin", (0, 0, -0.43), 0.88,
                 Shape(0.032, (-0.03, 0, -0.028), (0.1, 0, -0.028)), (
             Hinge(f"{side}_ankle_flex", (0, -1, 0), (-55, 35), 160, "legs"),
@@ -138,6 +138,7 @@ def _leg(side: str, y: int) -> tuple[Segment, ...]:
 
 SEGMENTS = (*_TRUNK, *_arm("left", 1), *_arm("right", -1), *_leg("left", 1), *_leg("right", -1))
 """Depth first, which is MuJoCo's own order: segment `i` is body `i + 1`."""
+SEGMENT_NAMES = tuple(segment.name for segment in SEGMENTS)
 HINGES = tuple(hinge for segment in SEGMENTS for hinge in segment.hinges)
 HINGE_NAMES = tuple(hinge.name for hinge in HINGES)
 SITE_NAMES = tuple(name for segment in SEGMENTS for name, _ in segment.sites)

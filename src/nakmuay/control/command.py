@@ -16,9 +16,15 @@ class Command:
     height: Floats | float = 0.0
     """Of that technique's target, in metres."""
     on_prop: Mask | bool | None = None
-    """Whether a prop hangs at that target or, without a button, at the latest technique's."""
+    """Whether it is thrown at the bag or ball or, without a button, whether the latest technique is."""
+    at: Floats | None = None
+    """Where in the world the waiting press is aimed, in place of `height`. NaN is at its usual target."""
+    hold: Mask | bool | None = None
+    """Whether that defence is to be held. Without a button, False lets go of it."""
     target: Floats | None = None
     """Moves the latest technique's target to this point in the world."""
+    get_up: Mask | bool | None = None
+    """Whether he gets up whenever he is down. It stays as it is put."""
     stick: Floats | None = None
     """Forward and left, in the unit disc. It stays where it is put."""
     turn: Floats | float | None = None

@@ -4,23 +4,29 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.control import footwork
+from nakmuay.control import flow, footwork
 from nakmuay.control.command import NO_BUTTON, Command
 from nakmuay.control.drive import make_drive
 from nakmuay.control.library import Library
-from nakmuay.control.modes import MODES, STANCE_MODE, TRANSITIONS, WALK_MODE
+from nakmuay.control.modes import MODES, STANCE_MODE, TECHNIQUE_MODE, TRANSITIONS, WALK_MODE
 from nakmuay.control.observation import observe, standard_blocks
 from nakmuay.control.reference import advance_reference, ease_into_clip
 from nakmuay.control.senses import Sensing
-from nakmuay.control.state import FOOTWORK_CLIP, STANCE_CLIP, ControlState
+from nakmuay.control.state import FOOTWORK_CLIP, RISING_CLIP, STANCE_CLIP, ControlState
 from nakmuay.control.strike import StrikeScorer
 from nakmuay.errors import InputError
-from nakmuay.geometry import length, wrap, yawed
+from nakmuay.geometry import length, up_in_frame, wrap, yawed
+from nakmuay.motion.clip import COLUMNS, HEAD, PELVIS, RISING
+from nakmuay.motion.rising import ROLLING_SECONDS
 from nakmuay.physics.view import View
 from nakmuay.physics.worlds import Control
 from nakmuay.policy.policy import Policy
 
 _ALMOST_ONE = 1 - 1e-9
+_RISEN_PELVIS_M = 0.7
+# While he rolls over he may lie any way up. After that, this much tilt ends the attempt, as does a head
+# or a pelvis this far too low.
+_STRAYED_TILT_RAD, _STRAYED_SINK_M = 0.85, (0.42, 0.3)
 
 
 class Controller:
@@ -30,7 +36,7 @@ class Controller:
         _check_blocks(policy)
         self.policy, self.settings = policy, policy.settings
         self.view, self.worlds = view, view.worlds
-        self.library = Library(policy.clips)
+        self.library = Library(policy)
         self.state = ControlState.zeros(view.count, policy.actions)
         self.drive = make_drive(policy, view, self.state)
         self.scorer = StrikeScorer(view, self.library, self.settings)
@@ -50,27 +56,45 @@ class Controller:
         self.state.heading[:] += wrap(self.senses.facing - before)
         self.sense()
 
-    def command(self, ids: Ints, command: Command) -> Ints:
-        """Give some rows a command. A press starts at once in the stance; returns where one has."""
-        state, started = self.state, ids[:0]
+    def command(self, ids: Ints, command: Command) -> None:
+        """Give some rows a command. Call `start_presses` next, so that a press does not lose a tick."""
+        state = self.state
         if command.stick is not None:
             state.stick[ids] = command.stick
         if command.turn is not None:
             state.turn[ids] = command.turn
+        if command.get_up is not None:
+            state.gets_up[ids] = command.get_up
         if command.button is not None:
             state.queued_clip[ids], state.queued_height[ids] = command.button, command.height
             state.queued_on_prop[ids] = False if command.on_prop is None else command.on_prop
+            state.queued_aimed[ids], state.queued_held[ids], state.closing_ticks[ids] = False, False, 0
             state.queued_clip[state.down] = NO_BUTTON
-            started = ids[(state.mode[ids] == STANCE_MODE) & (state.queued_clip[ids] != NO_BUTTON)]
-            self._start_techniques(started)
         elif command.on_prop is not None:
             state.on_prop[ids] = command.on_prop
+        if command.hold is not None:
+            state.queued_held[ids] = command.hold
+            state.held[ids] &= command.hold
+        if command.at is not None:
+            at = np.broadcast_to(command.at, (len(ids), 3))
+            aimed = state.queued_aimed[ids] = (
+                ~np.isnan(at[:, 0]) & self.library.strikes[state.queued_clip[ids]]
+            )
+            state.queued_place[ids[aimed]], state.queued_height[ids[aimed]] = at[aimed, :2], at[aimed, 2]
         if command.target is not None:
             state.target[ids] = command.target
-        return started
+
+    def start_presses(self, ids: Ints) -> Ints:
+        """Start the presses of those who are in the stance and in range, and return who they are."""
+        state = self.state
+        ids = ids[(state.mode[ids] == STANCE_MODE) & (state.queued_clip[ids] != NO_BUTTON)]
+        if state.queued_aimed[ids].any():
+            ids = ids[~flow.steer(state, self.senses, self.library, self.settings)[ids]]
+        self._start_techniques(ids)
+        return ids
 
     def observation_blocks(self) -> dict[str, Floats]:
-        return observe(self.state, self.senses, self.view, self.library, self.settings)
+        return observe(self.state, self.senses, self.view, self.library)
 
     def observation(self) -> Floats:
         blocks = self.observation_blocks()
@@ -81,7 +105,7 @@ class Controller:
         state, settings = self.state, self.settings
         asked = self.drive.action_scale.take(state.surviving, axis=0)
         asked *= np.clip(action, -settings.action_limit, settings.action_limit)
-        asked[state.down] = 0
+        asked[state.down & ~state.rising] = 0
         asked -= state.correction
         asked *= settings.action_filter
         state.correction[:] += asked
@@ -90,17 +114,25 @@ class Controller:
     def after_physics(self) -> Ints:
         """Move the reference on, sense the body and choose the next clip. Returns who began a technique."""
         state, settings = self.state, self.settings
+        closing = flow.steer(state, self.senses, self.library, settings)
         asked_velocity = footwork.asked_velocity(state, self.library, settings)
         footwork.plan_velocity(state, asked_velocity, self.senses.heading_error, settings)
         half_before = state.progress >= 0.5
         state.progress[:] += self.progress_rate() * TICK_SECONDS
         ended = state.progress >= _ALMOST_ONE
-        looped = ended & ~state.in_technique
+        looped = ended & ~state.in_technique & ~state.rising
         state.progress[looped] = np.maximum(state.progress[looped] - 1, 0)
+        if settings.flow:
+            flow.follow_with_anchor(state, self.senses, self.library)
         advance_reference(state, self.library, settings)
         self.sense()
+        if (rising := state.rising).any():
+            # Which way he faces means little on the floor, so he keeps whichever he gets up with.
+            state.heading[rising], self.senses.heading_error[rising] = self.senses.facing[rising], 0
         self.scorer.after_tick(state)
         facts = self._facts(ended, (state.progress >= 0.5) != half_before, asked_velocity)
+        facts |= self._flow_facts(closing)
+        facts["steered"] &= ~closing
         return self._follow_transitions(facts, asked_velocity)
 
     def progress_rate(self) -> Floats:
@@ -109,26 +141,32 @@ class Controller:
         rate = 1 / self.library.seconds[state.clip]
         if (stepping := state.stepping.nonzero()[0]).size:
             rate[stepping] = 1 / footwork.cycle_seconds(state.velocity[stepping], self.library)
+        if state.held.any():
+            rate[state.held & (state.progress >= rate * self.library.hold[state.clip] - 1e-6)] = 0
         return np.where(state.clip == STANCE_CLIP, rate * self.rhythm_rate * ~state.surviving, rate)
 
     def standing_place(self, ids: Ints) -> Floats:
         """Where on the floor (n, 2) a technique that began now would have its origin."""
-        between_soles = yawed(np.tile(self.library.between_soles, (len(ids), 1)), self.state.heading[ids])
-        return self.senses.soles_world[ids, :, :2].mean(axis=1) - between_soles
+        return flow.standing_place(self.state, self.senses, self.library, self.settings)[ids]
 
     def _update_survival(self) -> None:
         state, senses, settings = self.state, self.senses, self.settings
         standing = state.clip == STANCE_CLIP
-        state.down[:] |= self.view.qpos[:, 2] < settings.fallen_height_m
+        height, rising = self.view.qpos[:, 2], state.rising
+        state.down[:] = (state.down | (height < settings.fallen_height_m)) & ~(
+            rising & (height > _RISEN_PELVIS_M)
+        )
+        state.down_ticks[:] = (state.down_ticks + 1) * (state.down & ~rising)
         state.queued_clip[state.down] = NO_BUTTON
         toppling = senses.imbalance > np.where(standing, settings.stance_margin_m, settings.moving_margin_m)
         restless = state.surviving & standing & (length(senses.com_velocity) > settings.calm_speed)
         state.survive_ticks[:] = np.where(
             toppling | restless | state.down, settings.calm_ticks, np.maximum(state.survive_ticks - 1, 0)
         )
+        state.survive_ticks[rising] = 0
 
     def _facts(self, ended: Mask, on_beat: Mask, asked_velocity: Floats) -> dict[str, Mask]:
-        """Count the tick, and say where each of `modes.FACTS` now holds."""
+        """Count the tick, and say where those of `modes.FACTS` hold that are about his balance and steps."""
         state, senses, settings = self.state, self.senses, self.settings
         was_surviving = state.surviving
         self._update_survival()
@@ -151,10 +189,28 @@ class Controller:
             "finished": state.in_technique & ended,
             "stopped": stopped,
             "pausing": state.pause_ticks > 0,
-            "pressed": state.queued_clip != NO_BUTTON,
             "steered": np.asarray(asked_velocity.any(axis=1)),
             "unsettled": ~settled & ~stopped & (ended | calmed) & (self.rhythm_rate > 0),
         }
+
+    def _flow_facts(self, closing: Mask) -> dict[str, Mask]:
+        """The same for the rest, which are about the waiting press and getting up."""
+        state, senses, library, settings = self.state, self.senses, self.library, self.settings.flow
+        waiting = state.queued_clip != NO_BUTTON
+        state.closing_ticks[:] += closing & state.stepping
+        state.held[waiting] = False
+        facts = dict.fromkeys(("ready", "footed", "rested", "strayed"), np.zeros(len(waiting), bool))
+        if settings and waiting.any():
+            # A strike's result stands for a tick before the next one clears it.
+            landed = ~self.scorer.state.outward & ~self.scorer.just_ended
+            facts["ready"] = flow.ready(state, library, settings) & landed
+            facts["footed"] = flow.footed(state, senses, library, settings)
+        if settings and self.policy.rising:
+            rolled = state.progress * library.seconds[state.clip] > 1.5 * ROLLING_SECONDS
+            facts["rested"] = state.gets_up & (state.down_ticks >= settings.lying_ticks)
+            sunk = (senses.point_errors[:, [HEAD, PELVIS], 2] < np.negative(_STRAYED_SINK_M)).any(axis=1)
+            facts["strayed"] = state.rising & rolled & (sunk | (length(senses.tilt) > _STRAYED_TILT_RAD))
+        return facts | {"pressed": waiting & ~closing, "closing": waiting & closing}
 
     def _follow_transitions(self, facts: dict[str, Mask], asked_velocity: Floats) -> Ints:
         state, started = self.state, self.view.everyone[:0]
@@ -168,13 +224,17 @@ class Controller:
             if not ids.size:
                 continue
             if transition.to == "technique":
-                self._start_techniques(started := ids)
+                self._start_techniques(ids)
+                started = np.concatenate([started, ids])
+            elif transition.to == RISING:
+                self._start_rising(ids)
             elif transition.to == "footwork":
                 self._start_steps(ids, asked_velocity[ids])
                 state.stepping_mode[ids] = MODES.index(transition.mode)
             else:
                 self._switch(ids, STANCE_CLIP, 0.0)
         state.stepping_mode[facts["steered"]] = WALK_MODE
+        state.stepping_mode[facts["closing"]] = TECHNIQUE_MODE
         return started
 
     def _start_steps(self, ids: Ints, asked_velocity: Floats) -> None:
@@ -190,22 +250,32 @@ class Controller:
         state, library = self.state, self.library
         clip = state.queued_clip[ids]
         state.anchor[ids] = self.standing_place(ids)
-        state.target[ids, :2] = state.anchor[ids] + yawed(library.target[clip], state.heading[ids])
+        usual = state.anchor[ids] + yawed(library.target[clip], state.heading[ids])
+        state.target[ids, :2] = np.where(state.queued_aimed[ids, None], state.queued_place[ids], usual)
         state.target[ids, 2] = state.queued_height[ids]
         state.on_prop[ids] = state.queued_on_prop[ids] & library.strikes[clip]
         state.queued_clip[ids] = NO_BUTTON
         self._switch(ids, clip, 0.0)
+        state.held[ids] = state.queued_held[ids]
         self.scorer.begin(state, ids)
+
+    def _start_rising(self, ids: Ints) -> None:
+        """At the moment of the roll when the clip lies most as he does."""
+        progress = np.arange(0, ROLLING_SECONDS + 1e-9, TICK_SECONDS) / self.library.seconds[RISING_CLIP]
+        rows = self.library.sample_first_variant(np.full(len(progress), RISING_CLIP), progress)
+        likeness = up_in_frame(self.view.qpos[ids, 3:7]) @ up_in_frame(rows[:, COLUMNS["pelvis_quat"]]).T
+        self.state.survive_ticks[ids] = 0
+        self._switch(ids, RISING_CLIP, progress[likeness.argmax(axis=1)])
 
     def _switch(self, ids: Ints, clip: Ints | int, progress: Floats | float) -> None:
         state = self.state
         state.clip[ids], state.progress[ids] = clip, progress
-        state.velocity[ids], state.beats[ids], state.idle_beats[ids] = 0, 0, 0
+        state.velocity[ids], state.beats[ids], state.idle_beats[ids], state.held[ids] = 0, 0, 0, False
         ease_into_clip(state, self.library, self.settings, ids)
 
 
 def _check_blocks(policy: Policy) -> None:
-    known = standard_blocks(len(policy.buttons), len(policy.drive.resting))
+    known = standard_blocks(len(policy.buttons), len(policy.drive.resting), flows=True)
     for block in policy.blocks:
         if block not in known:
             raise InputError(

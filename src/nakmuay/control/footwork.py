@@ -19,11 +19,12 @@ _GAIT = {name: index for index, name in enumerate(GAITS)}
 
 
 def asked_velocity(state: ControlState, library: Library, settings: ControlSettings) -> Floats:
-    """The forward, left and turning speeds (n, 3) that the controls ask for. A waiting press stops him."""
-    if not (state.stick.any() or state.turn.any()):
+    """The forward, left and turning speeds (n, 3) that his steering asks for."""
+    if not state.steering.any():
         return np.zeros_like(state.velocity)
-    speed, push = library.gait_speed, length(state.stick)
-    direction = state.stick / np.maximum(push, 1e-9)[:, None]
+    stick, turn = state.steering[:, :2], state.steering[:, 2]
+    speed, push = library.gait_speed, length(stick)
+    direction = stick / np.maximum(push, 1e-9)[:, None]
     dash = clipped((push - settings.dash_stick) / (settings.full_dash_stick - settings.dash_stick), 0, 1)
     hurry = 1 + dash * (settings.dash_gain - 1)
     forward = speed["forward"] + dash * (speed["dash"] - speed["forward"])
@@ -33,8 +34,8 @@ def asked_velocity(state: ControlState, library: Library, settings: ControlSetti
     travel = (
         direction * (top * np.minimum(push / settings.dash_stick, 1) * (push > settings.dead_zone))[:, None]
     )
-    turning = state.turn * speed["turn_left"] * (np.abs(state.turn) > settings.dead_zone)
-    return np.column_stack([travel, turning]) * (state.queued_clip == 0)[:, None]
+    turning = turn * speed["turn_left"] * (np.abs(turn) > settings.dead_zone)
+    return np.column_stack([travel, turning])
 
 
 def plan_velocity(
@@ -44,7 +45,7 @@ def plan_velocity(
     if not state.stepping.any():
         state.velocity[:] = 0
         return
-    short_steps = (length(state.stick) < settings.short_step_stick) & (asked[:, 2] == 0)
+    short_steps = (length(state.steering[:, :2]) < settings.short_step_stick) & (asked[:, 2] == 0)
     goal = asked * ~(short_steps & (state.beats >= 2))[:, None]
     state.heading[:] += goal[:, 2] * TICK_SECONDS * state.stepping
     goal[:, 2] = clipped(goal[:, 2] - settings.settling_turn_gain * heading_error, -1.2, 1.2)

@@ -1,16 +1,17 @@
 """A policy's clips in one table, and their strikes as arrays indexed by clip."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from nakmuay.arrays import Floats, Ints
 from nakmuay.body.skeleton import SITE_NAMES
 from nakmuay.control.state import FOOTWORK_CLIP, STANCE_CLIP
-from nakmuay.motion.clip import COLUMNS, GAITS, ROW_WIDTH, SOLES, Clip
+from nakmuay.motion.clip import AIM_LEFT_M, AIMS, COLUMNS, GAITS, RISING, ROW_WIDTH, SOLES, Clip
 from nakmuay.motion.technique import Strike
+from nakmuay.policy.policy import Policy
 
 _NO_STRIKE = Strike(SITE_NAMES[0], 0.0, (0.0, 0.0), (1.0, 2.0, 3.0))
+NO_FOOT = -1
+_LIFTED_M = 0.15
 
 
 def points_of(rows: Floats) -> Floats:
@@ -19,14 +20,21 @@ def points_of(rows: Floats) -> Floats:
 
 
 class Library:
-    def __init__(self, clips: Sequence[Clip]) -> None:
-        self.infos = [clip.info for clip in clips]
+    def __init__(self, policy: Policy) -> None:
+        self.infos = [clip.info for clip in policy.clips]
+        """Of the stance, the footwork and the buttons. The arrays end with getting up, if he can."""
+        clips = [*policy.clips, *([policy.rising] if policy.rising else [])]
+        infos = [clip.info for clip in clips]
         self._rows = np.concatenate([clip.rows.reshape(-1, ROW_WIDTH) for clip in clips], dtype=float)
         self._to_next_row = np.diff(self._rows, axis=0)
         self._frames = np.array([clip.rows.shape[1] for clip in clips])
         self._first_row = np.cumsum([0] + [clip.rows.shape[0] * clip.rows.shape[1] for clip in clips[:-1]])
-        self.seconds = np.array([info.seconds[0] for info in self.infos])
-        self.kinds = np.array([info.kind for info in self.infos])
+        self.seconds = np.array([info.seconds[0] for info in infos])
+        self.kinds = np.array([RISING if clip is policy.rising else clip.info.kind for clip in clips])
+        self.ready = np.array([info.ready or np.inf for info in infos])
+        self.hold = np.array([info.hold or np.inf for info in infos])
+        self.lifted_foot = np.array([_lifted_foot(clip) for clip in clips])
+        """0 for the left, 1 for the right, or `NO_FOOT`."""
 
         self.guard = clips[STANCE_CLIP].rows[0, 0].astype(float)
         soles = points_of(self.guard)[SOLES, :2] + self.guard[COLUMNS["com"]][:2]
@@ -35,8 +43,8 @@ class Library:
         self.gait_seconds = np.array(self.infos[FOOTWORK_CLIP].seconds)
         self.gait_speed = dict(zip(GAITS, self.infos[FOOTWORK_CLIP].speeds, strict=True))
 
-        strikes = [info.strike or _NO_STRIKE for info in self.infos]
-        self.strikes = np.array([info.strike is not None for info in self.infos])
+        strikes = [info.strike or _NO_STRIKE for info in infos]
+        self.strikes = np.array([info.strike is not None for info in infos])
         self.striker = np.array([SITE_NAMES.index(strike.striker) for strike in strikes])
         self.strike_time = np.array([strike.time for strike in strikes])
         self.target = np.array([strike.target for strike in strikes])
@@ -44,6 +52,15 @@ class Library:
         self.radius = np.array([strike.radius for strike in strikes])
         self.hit_speed = np.array([strike.speed for strike in strikes])
         self.peak_speed = np.array([strike.peak_speed for strike in strikes])
+        sides = np.array([strike.striker.startswith("right") for strike in strikes])
+        self.arm = np.where(self.strikes & (self.lifted_foot == NO_FOOT), 1 + sides, 0)
+        """That strikes: 1 for the left, 2 for the right, 0 for neither."""
+
+        # These three are (clips, ahead and left, less and more), measured from the usual target.
+        aims = [_aims(clip, policy.settings.widest_aim_m) for clip in clips]
+        self.leeway, self.aim_span, self.aim_variant = (
+            np.array(column) for column in zip(*aims, strict=True)
+        )
 
     def sample(self, clip: Ints, progress: Floats, variants: Ints, weights: Floats) -> Floats:
         """Rows (n, ROW_WIDTH) blended over `variants` (n, k) by `weights` (n, k), and between frames."""
@@ -66,3 +83,18 @@ class Library:
         position = np.minimum(progress, 1) * last
         frame = np.minimum(position.astype(int), last - 1)
         return self._first_row[clip] + frame, (position - frame)[:, None]
+
+
+def _lifted_foot(clip: Clip) -> int:
+    highest = points_of(clip.rows[0])[:, SOLES, 2].max(axis=0)
+    return int(highest.argmax()) if highest.max() > _LIFTED_M else NO_FOOT
+
+
+def _aims(clip: Clip, widest_m: float) -> tuple[list, list, list]:
+    """How far a strike can be aimed, where the variants that take it there lie, and which those are."""
+    middle, left = AIMS.index("middle"), AIMS.index("left")
+    if not clip.info.strike or len(clip.rows) < len(AIMS):
+        return [[0, 0], [-widest_m, widest_m]], [[1, 1], [AIM_LEFT_M] * 2], [[middle] * 2, [left] * 2]
+    (near, far), sideways = clip.info.strike.depth, clip.info.strike.sideways
+    spans = [[-near, far], [-sideways, sideways]]
+    return spans, spans, [[AIMS.index("near"), AIMS.index("far")], [AIMS.index("right"), left]]

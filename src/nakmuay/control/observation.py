@@ -11,13 +11,12 @@ from nakmuay.control.reference import aim
 from nakmuay.control.senses import Senses
 from nakmuay.control.state import STANCE_CLIP, ControlState
 from nakmuay.geometry import clipped, up_in_frame, yawed
-from nakmuay.motion.clip import COLUMNS, FISTS, SOLES
+from nakmuay.motion.clip import AIM_LEFT_M, COLUMNS, FISTS, SOLES
 from nakmuay.physics.view import View
 from nakmuay.policy.policy import FIRST_BUTTON, Block
-from nakmuay.policy.settings import ControlSettings
 
 WEIGHT_N = 9.81 * MASS_KG
-CLOCK_MARKS = 8
+CLOCK_MARKS, RISING_MARKS = 8, 15
 STRIKE_MARKS_SECONDS = (-0.16, -0.08, 0.0, 0.08)
 STRIKE_MARK_WIDTH_SECONDS = 0.08
 _SOLES_AND_FISTS = slice(COLUMNS["points"].start, COLUMNS["points"].start + 3 * FISTS.stop)
@@ -54,19 +53,23 @@ _BLOCKS = {
     "drift": (2, 0.05),
     "buttons": (0, 0.5),
     "activations": (0, 0.3),
+    "aim_ahead": (1, 0.08),
+    "held": (1, 0.7),
+    "rising": (1 + RISING_MARKS, 0.5),
 }
 BLOCK_NAMES = tuple(_BLOCKS)
-_TECHNIQUE_BLOCKS = ("technique_clock", "target", "aim", "striker_error", "drift")
+_TECHNIQUE_BLOCKS = ("technique_clock", "target", "aim", "striker_error", "drift", "aim_ahead")
+_FLOW_BLOCKS = ("aim_ahead", "held", "rising")
 
 
-def standard_blocks(buttons: int, direct_muscles: int = 0) -> tuple[Block, ...]:
+def standard_blocks(buttons: int, direct_muscles: int = 0, flows: bool = False) -> tuple[Block, ...]:
     """A policy that excites `direct_muscles` itself has a correction for each, and feels its activation."""
     sizes = {name: size for name, (size, _) in _BLOCKS.items()} | {"buttons": buttons}
     if direct_muscles:
         sizes |= {"correction": direct_muscles, "activations": direct_muscles}
     else:
         del sizes["activations"]
-    return tuple(Block(name, size) for name, size in sizes.items())
+    return tuple(Block(name, size) for name, size in sizes.items() if flows or name not in _FLOW_BLOCKS)
 
 
 def typical_magnitudes(blocks: Sequence[Block]) -> Floats:
@@ -90,9 +93,7 @@ def technique_errors(
     )
 
 
-def observe(
-    state: ControlState, senses: Senses, view: View, library: Library, settings: ControlSettings
-) -> dict[str, Floats]:
+def observe(state: ControlState, senses: Senses, view: View, library: Library) -> dict[str, Floats]:
     """Every block, by name, each (n, size)."""
     reference, count = state.reference, view.count
     angle = 2 * np.pi * state.progress
@@ -123,32 +124,44 @@ def observe(
         "reference_grounded": reference[:, COLUMNS["grounded"]] - 1,
         "reference_soon": reference[:, COLUMNS["soon"]],
         "activations": view.activation,
-    } | _technique_blocks(state, senses, view, library, settings)
+        "held": (
+            state.held & (state.progress * library.seconds[state.clip] > library.hold[state.clip] - 0.2)
+        )[:, None],
+        "rising": _rising_clock(state),
+    } | _technique_blocks(state, senses, view, library)
 
 
-def _technique_blocks(
-    state: ControlState, senses: Senses, view: View, library: Library, settings: ControlSettings
-) -> dict[str, Floats]:
+def _ramps(progress: Floats, marks: int) -> Floats:
+    """A clock (n, marks): a row of overlapping ramps, each peaking at its own moment of the clip."""
+    return np.maximum(1 - np.abs(progress[:, None] * (marks - 1) - np.arange(marks)), 0)
+
+
+def _rising_clock(state: ControlState) -> Floats:
+    clock = np.zeros((len(state.clip), 1 + RISING_MARKS))
+    if (ids := state.rising.nonzero()[0]).size:
+        clock[ids, 0], clock[ids, 1:] = 1, _ramps(state.progress[ids], RISING_MARKS)
+    return clock
+
+
+def _technique_blocks(state: ControlState, senses: Senses, view: View, library: Library) -> dict[str, Floats]:
     if not state.in_technique.any():
         sizes = {name: _BLOCKS[name][0] for name in _TECHNIQUE_BLOCKS}
         sizes["buttons"] = len(library.infos) - FIRST_BUTTON
         return {name: np.zeros((view.count, size)) for name, size in sizes.items()}
     striking = library.strikes[state.clip, None]
-    # The clock is a row of overlapping ramps, each peaking at its own moment of the technique.
-    marks = state.progress[:, None] * (CLOCK_MARKS - 1) - np.arange(CLOCK_MARKS)
     since_strike = state.progress * library.seconds[state.clip] - library.strike_time[state.clip]
     strike_marks = (since_strike[:, None] - STRIKE_MARKS_SECONDS) / STRIKE_MARK_WIDTH_SECONDS
     clock = [
-        np.maximum(1 - np.abs(marks), 0) * state.in_technique[:, None],
+        _ramps(state.progress, CLOCK_MARKS) * state.in_technique[:, None],
         np.maximum(1 - np.abs(strike_marks), 0) * striking,
     ]
     striker_error, drift = technique_errors(state, senses, view, library)
+    height, aside = aim(state, library, view.everyone)
     return {
         "technique_clock": np.concatenate(clock, axis=1),
         "target": yawed(state.target - senses.com_world, -senses.facing) * striking,
-        "aim": np.column_stack(
-            [aim(state, library, settings, view.everyone), state.on_prop & striking[:, 0]]
-        ),
+        "aim": np.column_stack([height, aside[:, 1] / AIM_LEFT_M, state.on_prop & striking[:, 0]]),
+        "aim_ahead": aside[:, :1],
         "striker_error": striker_error,
         "drift": drift,
         "buttons": state.clip[:, None] == np.arange(FIRST_BUTTON, len(library.infos)),

@@ -4,18 +4,19 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Ints
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_SPEEDS
-from nakmuay.control import footwork
+from nakmuay.control import flow, footwork
 from nakmuay.control.controller import Controller
 from nakmuay.control.library import points_of
 from nakmuay.control.modes import WALK_MODE
 from nakmuay.control.observation import WEIGHT_N
 from nakmuay.control.reference import clip_rows
-from nakmuay.control.state import FOOTWORK_CLIP
+from nakmuay.control.state import FOOTWORK_CLIP, RISING_CLIP
 from nakmuay.geometry import length, yawed, yawed_quat
 from nakmuay.motion.clip import COLUMNS, PELVIS
 
 _TOO_LATE_SECONDS = 0.1
 """A strike that is joined less than this before it is due is not scored, and gets no prop."""
+_DROP_M, _DROP_TICKS = 0.42, 28
 
 
 def start_in_stance(controller: Controller, ids: Ints, phase: Floats, heading: float) -> None:
@@ -38,16 +39,38 @@ def start_in_walk(controller: Controller, ids: Ints) -> None:
     """Skip to the full speed that the stick asks for."""
     state = controller.state
     state.clip[ids], state.stepping_mode[ids] = FOOTWORK_CLIP, WALK_MODE
+    flow.steer(state, controller.senses, controller.library, controller.settings)
     state.velocity[ids] = footwork.asked_velocity(state, controller.library, controller.settings)[ids]
+
+
+def start_in_rising(controller: Controller, ids: Ints, progress: Floats) -> None:
+    """Skip to `progress` through getting up."""
+    state = controller.state
+    state.clip[ids], state.progress[ids], state.down[ids], state.gets_up[ids] = (
+        RISING_CLIP,
+        progress,
+        True,
+        True,
+    )
+
+
+def start_lying(controller: Controller, ids: Ints, roll: Floats) -> None:
+    """After posing: tip him over as he is, rolled about his spine, to drop to the floor and then get up."""
+    state, view, flow_settings = controller.state, controller.view, controller.settings.flow
+    assert flow_settings
+    cos, sin = np.cos(roll / 2), np.sin(roll / 2)
+    view.qpos[ids, 2], view.qpos[ids, 3:7] = _DROP_M, np.column_stack([cos, sin, cos, sin]) / np.sqrt(2)
+    state.down[ids], state.gets_up[ids] = True, True
+    state.down_ticks[ids] = flow_settings.lying_ticks - _DROP_TICKS
 
 
 def pose_as_reference(controller: Controller, ids: Ints, place: Floats, angle_noise: Floats | float) -> None:
     """Give him the pose and the motion of his current clip, with its origin at `place` (2,) on the floor."""
     state, view = controller.state, controller.view
-    rows = clip_rows(state, controller.library, controller.settings, ids)
+    rows = clip_rows(state, controller.library, ids)
     progress, heading, nudge = state.progress[ids], state.heading[ids], 1e-3
     state.progress[ids] += nudge
-    rate = (clip_rows(state, controller.library, controller.settings, ids) - rows) / nudge
+    rate = (clip_rows(state, controller.library, ids) - rows) / nudge
     rate *= controller.progress_rate()[ids, None]
     state.progress[ids] = progress
 

@@ -6,12 +6,14 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.skeleton import HINGES
-from nakmuay.control.modes import DOWN_MODE, STANCE_MODE, SURVIVE_MODE, TECHNIQUE_MODE
+from nakmuay.control.modes import DOWN_MODE, RISING_MODE, STANCE_MODE, SURVIVE_MODE, TECHNIQUE_MODE
 from nakmuay.control.muscles import LEG_HINGES
 from nakmuay.motion.clip import ROW_WIDTH
 from nakmuay.policy.policy import FIRST_BUTTON
 
 STANCE_CLIP, FOOTWORK_CLIP = range(FIRST_BUTTON)
+RISING_CLIP = -1
+"""It comes last in the library, after any number of buttons."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,15 @@ class ControlState:
     """Zero when no press is waiting."""
     queued_height: Floats
     queued_on_prop: Mask
+    queued_aimed: Mask
+    """Whether it is aimed at `queued_place`, on the floor, and not at its usual target."""
+    queued_place: Floats
+    queued_held: Mask
+    closing_ticks: Ints
+    """For how long he has been stepping towards that target."""
+    steering: Floats
+    """The stick and the turn that the footwork obeys: those above, unless a press is waiting."""
+    gets_up: Mask
 
     clip: Ints
     progress: Floats
@@ -50,9 +61,11 @@ class ControlState:
     """Where the technique's frame lies on the floor. Its yaw is `heading`."""
     target: Floats
     on_prop: Mask
+    held: Mask
 
     survive_ticks: Ints
     down: Mask
+    down_ticks: Ints
     correction: Floats
     """The filtered action, in radians or, under direct drive, in excitation."""
     leg_duals: Floats
@@ -63,14 +76,14 @@ class ControlState:
         shapes = {
             "stick": [2], "reference": [ROW_WIDTH], "reference_speeds": [len(HINGES)],
             "blend_offset": [ROW_WIDTH], "velocity": [3], "anchor": [2], "target": [3],
-            "correction": [actions], "leg_duals": LEG_HINGES.shape,
+            "correction": [actions], "leg_duals": LEG_HINGES.shape, "queued_place": [2], "steering": [3],
         }  # fmt: skip
         integers = (
             "queued_clip", "clip", "blend_age", "beats", "idle_beats",
-            "stepping_mode", "pause_ticks", "survive_ticks",
+            "stepping_mode", "pause_ticks", "survive_ticks", "closing_ticks", "down_ticks",
         )  # fmt: skip
-        kinds: dict[str, type] = dict.fromkeys(integers, int)
-        kinds |= dict.fromkeys(("queued_on_prop", "on_prop", "down"), bool)
+        flags = ("queued_on_prop", "queued_aimed", "queued_held", "gets_up", "on_prop", "held", "down")
+        kinds: dict[str, type] = dict.fromkeys(integers, int) | dict.fromkeys(flags, bool)
         return ControlState(
             *(
                 np.zeros((count, *shapes.get(name, [])), kinds.get(name, float))
@@ -91,6 +104,10 @@ class ControlState:
         return self.clip == FOOTWORK_CLIP
 
     @property
+    def rising(self) -> Mask:
+        return self.clip == RISING_CLIP
+
+    @property
     def surviving(self) -> Mask:
         return self.survive_ticks > 0
 
@@ -100,4 +117,5 @@ class ControlState:
         mode = np.where(
             self.stepping, self.stepping_mode, np.where(self.in_technique, TECHNIQUE_MODE, STANCE_MODE)
         )
-        return np.where(self.down, DOWN_MODE, np.where(self.surviving, SURVIVE_MODE, mode))
+        mode = np.where(self.down, DOWN_MODE, np.where(self.surviving, SURVIVE_MODE, mode))
+        return np.where(self.rising, RISING_MODE, mode)

@@ -16,8 +16,9 @@ from nakmuay.learn.provenance import provenance
 from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe, renamed
 from nakmuay.learn.recipe import shipped_names as shipped_recipes
 from nakmuay.learn.resting import resting_excitations
-from nakmuay.motion.clip import FOOTWORK, STANCE, Clip
+from nakmuay.motion.clip import FOOTWORK, RISING, STANCE, Clip
 from nakmuay.motion.footwork import solve_footwork
+from nakmuay.motion.rising import solve_rising
 from nakmuay.motion.solve import solve
 from nakmuay.motion.technique import load_technique
 from nakmuay.policy.drive import DriveSettings
@@ -25,6 +26,7 @@ from nakmuay.policy.file import load_policy
 from nakmuay.policy.file import shipped_names as shipped_policies
 from nakmuay.policy.network import Network
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
+from nakmuay.policy.settings import ControlSettings, FlowSettings
 from nakmuay.task.config import TaskConfig
 
 # In the stance these are zero or nearly so. Their weights start at zero too, so that a policy which is
@@ -64,6 +66,12 @@ def starting_policy(recipe: Recipe) -> Policy:
     else:
         # With no techniques listed, he keeps the very clips that he was trained on.
         policy = with_clips(source, [*source.clips[:FIRST_BUTTON], *buttons]) if buttons else source
+    if recipe.task.flow and not policy.settings.flow:
+        policy = with_clips(policy, policy.clips, dataclasses.replace(policy.settings, flow=FlowSettings()))
+    if recipe.task.rise_share and not policy.rising:
+        if not policy.settings.flow:
+            raise InputError("task.rise_share needs task.flow.")
+        policy = dataclasses.replace(policy, rising=solve_rising())
     drive = recipe.drive.settings(policy.drive.resting, policy.drive.reflex_gain)
     policy, lag = dataclasses.replace(policy, body=recipe.body, drive=drive), recipe.drive.filter_seconds
     if lag is None and direct and source is None:
@@ -71,24 +79,28 @@ def starting_policy(recipe: Recipe) -> Policy:
     if lag is not None:
         settings = dataclasses.replace(policy.settings, action_filter=TICK_SECONDS / (TICK_SECONDS + lag))
         policy = dataclasses.replace(policy, settings=settings)
+    kept = tuple(skill for skill in policy.skills if skill not in recipe.task.lead_ins)
+    policy = dataclasses.replace(policy, skills=kept)
     return _labelled(policy.with_skills(*_practised(recipe.task, policy)), recipe)
 
 
 def starting_student(recipe: Distillation, faculty: Faculty) -> Policy:
     first = faculty.teachers[0]
     if recipe.start_from:
-        student = with_clips(load_start(recipe.start_from, first.body, first.drive.direct), faculty.clips)
+        student = load_start(recipe.start_from, first.body, first.drive.direct)
     else:
         hidden = recipe.hidden, recipe.critic_hidden
         student = fresh_policy(first.body, faculty.clips, *hidden, recipe.seed, first.drive)
-    student = dataclasses.replace(student, body=first.body, drive=first.drive, settings=first.settings)
+    student = with_clips(student, faculty.clips, faculty.settings)
+    student = dataclasses.replace(student, body=first.body, drive=first.drive, rising=faculty.rising)
     shown = {skill for teacher in faculty.teachers for skill in teacher.skills}
     return _labelled(student.with_skills(*shown & _practised(recipe.task, student)), recipe)
 
 
 def _practised(task: TaskConfig, policy: Policy) -> set[str]:
     pressed = (task.practised or policy.buttons) if task.technique_share else ()
-    return {*pressed, *[FOOTWORK] * (task.walk_share > 0)}
+    others = {FOOTWORK: task.walk_share, RISING: task.rise_share}
+    return {*pressed, *(name for name, share in others.items() if share)} - {*task.lead_ins}
 
 
 def _labelled(policy: Policy, recipe: AnyRecipe) -> Policy:
@@ -135,11 +147,14 @@ def fresh_policy(
     return Policy(body, blocks, tuple(clips), np.zeros_like(spread), spread, actor, critic, drive=drive)
 
 
-def with_clips(source: Policy, clips: Sequence[Clip]) -> Policy:
-    """The same networks with other clips. A button that is new to them starts with no influence."""
-    blocks = standard_blocks(len(clips) - FIRST_BUTTON, len(source.drive.resting))
+def with_clips(source: Policy, clips: Sequence[Clip], settings: ControlSettings | None = None) -> Policy:
+    """The same networks with other clips and settings. An input that is new to them starts with no influence."""
+    settings = settings or source.settings
+    blocks = standard_blocks(len(clips) - FIRST_BUTTON, len(source.drive.resting), settings.flow is not None)
     spread = typical_magnitudes(blocks)
-    policy = dataclasses.replace(source, blocks=blocks, clips=tuple(clips), mean=0 * spread, spread=spread)
+    policy = dataclasses.replace(
+        source, blocks=blocks, clips=tuple(clips), settings=settings, mean=0 * spread, spread=spread
+    )
     columns = input_columns(policy, source)
     known = columns >= 0
     policy.mean[known], policy.spread[known] = source.mean[columns[known]], source.spread[columns[known]]

@@ -84,6 +84,13 @@ class Trial:
             self.arena.step(self.policy.act(self.controller.observation()), watcher=watcher)
             self._note()
 
+    def steer_for(self, command: Command, seconds: Floats) -> None:
+        """Give each his `command` at such a moment that, on return, it has lasted his own `seconds` (n,)."""
+        lasts = np.round(seconds / TICK_SECONDS)
+        for left in range(int(lasts.max()), 0, -1):
+            self.command(command, np.flatnonzero(lasts == left))
+            self.run(TICK_SECONDS)
+
     def shove(self, newtons: Floats | float, bearing: Floats) -> None:
         """Push every chest, from `bearing` (n,) off his facing, and run until the push ends."""
         self.arena.shove(np.reshape(newtons, (-1, 1)) * towards_him(bearing + self.controller.senses.facing))

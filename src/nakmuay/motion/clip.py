@@ -32,10 +32,12 @@ _EDGES = [0, *itertools.accumulate(_COLUMN_SIZES.values())]
 COLUMNS = {name: slice(_EDGES[i], _EDGES[i + 1]) for i, name in enumerate(_COLUMN_SIZES)}
 ROW_WIDTH = _EDGES[-1]
 
+AIMS = ("low", "middle", "high", "left", "right", "near", "far")
+"""A strike has a variant for each of these targets. The last four are at the middle height."""
 AIM_LEFT_M = 0.08
-"""A strike has four variants: at its low, middle and high target, then this far left of the middle one."""
+"""In a policy file of format 1 it has the first four, and the fourth is this far to the left."""
 
-STANCE, FOOTWORK = "stance", "footwork"
+STANCE, FOOTWORK, RISING = "stance", "footwork", "rising"
 GAITS = ("in_place", "forward", "backward", "left", "right", "turn_left", "turn_right", "dash")
 
 
@@ -50,6 +52,10 @@ class ClipInfo:
     description: str = ""
     speeds: tuple[float, ...] = ()
     """For footwork, how fast each of `GAITS` goes, in m/s or rad/s."""
+    ready: float | None = None
+    """From this many seconds on, the next technique may cut it short. None is never."""
+    hold: float | None = None
+    """When a defence that is held pauses."""
 
     @property
     def kind(self) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 
 from nakmuay.arrays import Floats
 from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.body.skeleton import POSE, SITE_NAMES
+from nakmuay.body.skeleton import POSE, SEGMENT_NAMES
 from nakmuay.geometry import length, quat_difference, quat_yaw, yawed
 from nakmuay.motion.ik import kinematic_model
 from nakmuay.motion.technique import FormCheck
@@ -23,7 +23,8 @@ def measure_form(checks: tuple[FormCheck, ...], poses: Floats, facing: float = 0
     sites, bodies, orientations = (np.array(column) for column in zip(*frames, strict=True))
 
     def path(name: str) -> Floats:
-        world = sites[:, model.site(name).id] if name in SITE_NAMES else bodies[:, model.body(name).id]
+        # The shin is both a segment and a site, and here its name means the segment.
+        world = bodies[:, model.body(name).id] if name in SEGMENT_NAMES else sites[:, model.site(name).id]
         return yawed(world, np.array(-facing))
 
     values = []

@@ -1,6 +1,6 @@
 """A technique file to a balanced clip, aimed at each of its targets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import mujoco
 import numpy as np
@@ -8,9 +8,9 @@ from scipy.ndimage import gaussian_filter1d
 
 from nakmuay.arrays import Floats
 from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.geometry import smoothstep
+from nakmuay.geometry import quat_difference, quat_yaw, smoothstep
 from nakmuay.motion.balance import com_correction
-from nakmuay.motion.clip import AIM_LEFT_M, STANCE, Clip, ClipInfo
+from nakmuay.motion.clip import COLUMNS, STANCE, Clip, ClipInfo
 from nakmuay.motion.dynamics import inverse_dynamics
 from nakmuay.motion.ik import PoseSolver, kinematic_model
 from nakmuay.motion.tabulate import tabulate
@@ -22,6 +22,8 @@ _BALANCING_PASSES = 2
 _WIDEST_SHIFT_M = 0.4
 # Aiming eases in over the approach, holds through the target, and eases out on the way back.
 _AIM_IN_SECONDS, _AIM_HOLD_SECONDS, _AIM_OUT_SECONDS = 0.24, 0.06, 0.24
+_FOLLOW_THROUGH_SECONDS = 0.06
+_SQUARE_ENOUGH_RAD = 1.0
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Solution:
             strike,
             technique.form,
             technique.description,
+            hold=technique.hold,
         )
         if technique.name == STANCE:
             # A cycle's speeds and look-ahead run on into the next beat.
@@ -55,7 +58,20 @@ class Solution:
             rows = tabulate(np.tile(self.keyframed[:-1], (3, 1)), TICK_SECONDS)
             return Clip(info, rows[None, frames : 2 * frames + 1])
         striker = strike.striker if strike else None
-        return Clip(info, np.array([tabulate(poses, TICK_SECONDS, striker) for poses in self.variants]))
+        # Thirty techniques make the page's download, so they keep half precision: about a millimetre.
+        rows = np.array([tabulate(poses, TICK_SECONDS, striker) for poses in self.variants], np.float16)
+        ready = _ready_seconds(technique, rows[1 if strike else 0].astype(float))
+        return Clip(replace(info, ready=ready), rows.astype(np.float32))
+
+
+def _ready_seconds(technique: Technique, rows: Floats) -> float:
+    if technique.ready is not None:
+        return technique.ready
+    quats = rows[:, COLUMNS["pelvis_quat"]]
+    busy = rows[:, COLUMNS["grounded"]].min(axis=1) < 0.5
+    busy |= np.abs(quat_yaw(quat_difference(quats, quats[-1:]))) > _SQUARE_ENOUGH_RAD
+    done = technique.strike.time + _FOLLOW_THROUGH_SECONDS if technique.strike else technique.hold
+    return round(max(done or technique.seconds, (busy.nonzero()[0].max(initial=0) + 1) * TICK_SECONDS), 6)
 
 
 def solve(technique: Technique) -> Solution:
@@ -99,8 +115,9 @@ def _aimed(solver: PoseSolver, poses: Floats, tracks: Tracks, strike: Strike, ti
     passes_at = position_at(site_path(poses, strike.striker), strike.time)
     forward, left = strike.target
     targets = [(forward, left, height) for height in strike.heights]
-    targets.append((forward, left + AIM_LEFT_M, strike.heights[1]))
-    goals = np.add(targets, [*strike.aim_off, strike.aim_off[1]])
+    aside = [(0, strike.sideways), (0, -strike.sideways), (-strike.depth[0], 0), (strike.depth[1], 0)]
+    targets += [(forward + x, left + y, strike.heights[1]) for x, y in aside]
+    goals = np.add(targets, [*strike.aim_off, *[strike.aim_off[1]] * len(aside)])
     return [solver.aim(poses, tracks, strike.striker, np.outer(share, goal - passes_at)) for goal in goals]
 
 

@@ -20,8 +20,13 @@ def _later(values: Floats, frames: int) -> Floats:
     return values[np.minimum(np.arange(len(values)) + frames, len(values) - 1)]
 
 
-def tabulate(poses: Floats, frame_seconds: float, striker: str | None = None, turn_rate: float = 0) -> Floats:
-    """Rows (frames, ROW_WIDTH) for poses whose facing starts at zero and turns at `turn_rate` rad/s."""
+def tabulate(
+    poses: Floats, frame_seconds: float, striker: str | None = None, turn_rate: float = 0, afoot: bool = True
+) -> Floats:
+    """Rows (frames, ROW_WIDTH) for poses whose facing starts at zero and turns at `turn_rate` rad/s.
+
+    The torques are worked out for a body that only its soles carry, so they are left out unless he is `afoot`.
+    """
     model, motion = kinematic_model(), inverse_dynamics(poses, frame_seconds)
     unturn = -turn_rate * frame_seconds * np.arange(len(poses))
     under_com = motion.com * [1, 1, 0]
@@ -31,7 +36,7 @@ def tabulate(poses: Floats, frame_seconds: float, striker: str | None = None, tu
     angles = poses[:, HINGE_ANGLES]
     speeds = (_later(angles, 1) - angles) / frame_seconds
     torque = gaussian_filter1d((motion.torque_nm + _later(motion.torque_nm, 1)) / 2, 0.5, axis=0)
-    torque = np.clip(torque, -MAX_TORQUE_NM, MAX_TORQUE_NM)
+    torque = np.clip(torque, -MAX_TORQUE_NM, MAX_TORQUE_NM) * afoot
     targets = angles + (TICK_SECONDS / 2 + DAMPING_SECONDS) * speeds + torque / STIFFNESS_NM_PER_RAD
 
     sites = motion.site_positions[:, [model.site(name).id for name in POINT_SITES]]

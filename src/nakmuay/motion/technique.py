@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from nakmuay import schema
-from nakmuay.body.skeleton import SEGMENTS, SIDES, SITE_NAMES, Vector
+from nakmuay.body.skeleton import SEGMENT_NAMES, SIDES, SITE_NAMES, Vector
 from nakmuay.errors import InputError, require_choice, require_number, shown
 from nakmuay.files import require_portable_name
 
@@ -52,6 +52,10 @@ class Strike:
     """The way the striker travels through the target. The prop is hung behind the target along it."""
     aim_off: tuple[Vector, Vector, Vector] = ((0, 0, 0), (0, 0, 0), (0, 0, 0))
     """How far from the low, middle and high target the reference passes, to allow for a limb that lags it."""
+    sideways: float = 0.1
+    """How far to either side of `target` he can aim without a step."""
+    depth: tuple[float, float] = (0.08, 0.04)
+    """The same, short of it and beyond it."""
 
     def __post_init__(self) -> None:
         require_choice("striker", self.striker, SITE_NAMES)
@@ -61,6 +65,8 @@ class Strike:
             require_number("strike.target and strike.heights, in metres,", value, -5, 5)
         for value in itertools.chain(*self.aim_off):
             require_number("strike.aim_off, in metres,", value, -0.2, 0.2)
+        for value in (self.sideways, *self.depth):
+            require_number("strike.sideways and strike.depth, in metres,", value, 0.01, 0.5)
         require_number("strike.radius", self.radius, 0.01, 0.5)
         require_number("strike.speed", self.speed, 0.1, 30)
         require_number("strike.peak_speed", self.peak_speed, 0.1, 30)
@@ -84,11 +90,10 @@ class FormCheck:
     at_most: float | None = None
 
     def __post_init__(self) -> None:
-        segments = [segment.name for segment in SEGMENTS]
         for point in (self.of, self.to):
-            require_choice("segment or site", point, [*segments, *SITE_NAMES])
+            require_choice("segment or site", point, [*SEGMENT_NAMES, *SITE_NAMES])
         if self.measure == "turn":
-            require_choice("segment", self.of, segments)
+            require_choice("segment", self.of, SEGMENT_NAMES)
         if (self.at_least is None) == (self.at_most is None):
             raise InputError(f"The form check {self.name!r} needs either at_least or at_most.")
 
@@ -112,6 +117,10 @@ class Technique:
     """Forward and left, from the guard that he starts in to the one that he ends in."""
     turns: int = 0
     """How many times he turns right round to his left; negative is to his right."""
+    hold: float | None = None
+    """The moment at which a defence can be held."""
+    ready: float | None = None
+    """When the next technique may cut in. Without it: once he has struck, and his feet are down for good."""
 
     def __post_init__(self) -> None:
         _require_name(self.name)
@@ -122,6 +131,11 @@ class Technique:
         require_number("seconds", self.seconds, 0.2, 10)
         if self.strike:
             require_number("strike.time", self.strike.time, 0.06, self.seconds - 0.1)
+        if self.hold is not None and self.strike:
+            raise InputError("Only a defence can have a hold.")
+        for name, moment in (("hold", self.hold), ("ready", self.ready)):
+            if moment is not None:
+                require_number(name, moment, self.strike.time if self.strike else 0.02, self.seconds)
         for check in self.form:
             start, end = check.during or (0, self.seconds)
             require_number(f"The start of the form check {check.name!r}", start, 0, min(end, self.seconds))

@@ -19,18 +19,18 @@ from nakmuay.body.scene import BODIES
 from nakmuay.body.skeleton import HINGES
 from nakmuay.errors import InputError, require_choice
 from nakmuay.files import write_together
-from nakmuay.motion.clip import FOOTWORK, GAITS, ROW_WIDTH, STANCE, Clip, ClipInfo
+from nakmuay.motion.clip import AIMS, FOOTWORK, GAITS, RISING, ROW_WIDTH, STANCE, Clip, ClipInfo
 from nakmuay.policy import checksum
 from nakmuay.policy.drive import DriveSettings
 from nakmuay.policy.network import Network
-from nakmuay.policy.policy import FIRST_BUTTON, Block, Policy
+from nakmuay.policy.policy import Block, Policy
 from nakmuay.policy.settings import ControlSettings
 
 FORMAT = 2
 SHIPPED = Path(__file__).parent.parent / "assets" / "policies"
 MAX_BYTES = 200_000_000
 MAX_HEADER_BYTES = 4_000_000
-"""The student's header, with eighteen buttons, takes 26 kB."""
+"""The student's header takes under 100 kB."""
 
 _SUFFIX, _FULL_SUFFIX = ".safetensors", ".full.safetensors"
 _METADATA_KEY = "nakmuay"
@@ -50,6 +50,7 @@ class _Description:
     drive: DriveSettings = field(default_factory=DriveSettings)
     skills: tuple[str, ...] = ()
     provenance: dict[str, Any] = field(default_factory=dict)
+    rising: ClipInfo | None = None
 
 
 def shipped_names() -> list[str]:
@@ -78,9 +79,9 @@ def encode_policy(policy: Policy) -> bytes:
     description = _Description(
         policy.body, policy.blocks, policy.buttons, infos,
         policy.settings, policy.recipe, policy.seed, policy.steps, policy.drive,
-        policy.skills, policy.provenance,
+        policy.skills, policy.provenance, policy.rising and policy.rising.info,
     )  # fmt: skip
-    tensors = {name: np.ascontiguousarray(tensor, np.float32) for name, tensor in _tables(policy).items()}
+    tensors = {name: _narrowest(tensor) for name, tensor in _tables(policy).items()}
     for name, network in (("actor", policy.actor), ("critic", policy.critic)):
         tensors |= _network_tensors(name, network, np.float16)
     return _encode(tensors, schema.plain(description))
@@ -166,7 +167,14 @@ def _encode(tensors: dict[str, Floats], description: dict[str, Any]) -> bytes:
 
 def _tables(policy: Policy) -> dict[str, Floats]:
     normaliser = {"normaliser.mean": policy.mean, "normaliser.spread": policy.spread}
-    return normaliser | {f"clip.{clip.info.name}": clip.rows for clip in policy.clips}
+    clips = {f"clip.{clip.info.name}": clip.rows for clip in policy.clips}
+    return normaliser | clips | ({RISING: policy.rising.rows} if policy.rising else {})
+
+
+def _narrowest(table: Floats) -> Floats:
+    """At half precision, if that loses nothing."""
+    half = np.ascontiguousarray(table, np.float16)
+    return half if np.array_equal(half, table) else np.ascontiguousarray(table, np.float32)
 
 
 def _layer_names(name: str, network: Network) -> list[str]:
@@ -226,7 +234,7 @@ def _read_tensors(path: Path, names: Iterable[str]) -> dict[str, Floats]:
 
 def _describe(table: dict[str, Any]) -> _Description:
     about = schema.build(_Description, table)
-    if missing := vars(about.settings).keys() - table["settings"].keys():
+    if missing := vars(about.settings).keys() - table["settings"].keys() - {"flow"}:
         raise InputError(f"its settings lack {', '.join(sorted(missing))}")
     return about
 
@@ -240,7 +248,8 @@ def _assemble(about: _Description, tensors: dict[str, Floats]) -> Policy:
         raise InputError("its clips do not match its buttons")
     if {len(about.settings.action_rad), len(about.settings.survive_action_rad)} != {len(HINGES)}:
         raise InputError(f"it is not for a skeleton of {len(HINGES)} hinges")
-    clips = tuple(_clip(index, info, tensors[f"clip.{info.name}"]) for index, info in enumerate(about.clips))
+    clips = tuple(_clip(info, tensors[f"clip.{info.name}"]) for info in about.clips)
+    rising = about.rising and _clip(about.rising, tensors[RISING])
     about.drive.check_fits(require_choice("body", about.body, BODIES))
     actions = len(about.drive.action_regions(about.body))
     if len(about.drive.resting) != actions * about.drive.direct:
@@ -249,13 +258,15 @@ def _assemble(about: _Description, tensors: dict[str, Floats]) -> Policy:
     return Policy(
         about.body, about.blocks, clips, mean, spread, actor, critic,
         about.settings, about.recipe, about.seed, about.steps, about.drive, about.skills, about.provenance,
+        rising,
     )  # fmt: skip
 
 
-def _clip(index: int, info: ClipInfo, rows: Floats) -> Clip:
-    variants = len(GAITS) if index == FIRST_BUTTON - 1 else 4 if info.strike else 1
+def _clip(info: ClipInfo, rows: Floats) -> Clip:
+    variants, stepping = len(info.seconds), info.name == FOOTWORK
     fits = rows.ndim == 3 and rows.shape[::2] == (variants, ROW_WIDTH) and rows.shape[1] >= 2
-    fits &= len(info.seconds) == variants and len(info.speeds) == (variants if info.name == FOOTWORK else 0)
+    fits &= variants in ((len(GAITS),) if stepping else (4, len(AIMS)) if info.strike else (1,))
+    fits &= len(info.speeds) == variants * stepping
     if not fits or min(info.seconds) <= 0:
         raise InputError(f"its clip {info.name!r} has the wrong shape")
     return Clip(info, rows)

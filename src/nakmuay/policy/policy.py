@@ -7,7 +7,7 @@ import numpy as np
 
 from nakmuay.arrays import Floats
 from nakmuay.body.scene import Scene
-from nakmuay.motion.clip import STANCE, Clip
+from nakmuay.motion.clip import RISING, STANCE, Clip
 from nakmuay.policy.drive import DriveSettings
 from nakmuay.policy.network import Held, Network
 from nakmuay.policy.settings import ControlSettings
@@ -40,9 +40,11 @@ class Policy:
     steps: int = 0
     drive: DriveSettings = field(default_factory=DriveSettings)
     skills: tuple[str, ...] = (STANCE,)
-    """The clips that it, or a policy that it started from, was trained on: stance, footwork, buttons."""
+    """What it, or a policy that it started from, was trained on: stance, footwork, buttons, rising."""
     provenance: dict[str, Any] = field(default_factory=dict)
     """The digests of the files that its run read, and its ancestors' recipes. See learn/provenance.py."""
+    rising: Clip | None = None
+    """The clip of getting up, if he can."""
 
     @property
     def actions(self) -> int:
@@ -52,7 +54,7 @@ class Policy:
     @property
     def scene(self) -> Scene:
         """The complete scene at 500 Hz, with the body that he was trained in."""
-        return Scene(self.body, strengths=self.drive.strengths)
+        return Scene(self.body, strengths=self.drive.strengths, long_bag=self.settings.flow is not None)
 
     @property
     def buttons(self) -> tuple[str, ...]:
@@ -60,7 +62,7 @@ class Policy:
 
     def with_skills(self, *names: str) -> "Policy":
         """The same policy with these skills too, and without any whose clip it no longer has."""
-        clips = (clip.info.name for clip in self.clips)
+        clips = [clip.info.name for clip in self.clips] + [RISING] * (self.rising is not None)
         return replace(self, skills=tuple(name for name in clips if name in (*self.skills, *names)))
 
     def normalise(self, observation: Floats) -> Floats:

@@ -13,6 +13,32 @@ _SURVIVE_LEG_GAIN = 1.6
 
 
 @dataclass(frozen=True)
+class FlowSettings:
+    """For a policy that has learnt to strike out of a recovery or a walk, and to step to its target."""
+
+    blend_ticks: int = 10
+    """How long the reference takes to pass into a technique."""
+    same_arm_seconds: float = 0.14
+    """An arm that has just struck gets this much longer to come back before it strikes again."""
+    striking_speed: float = 0.85
+    """A technique starts out of steps once the plan has slowed to this, in m/s."""
+    stopping_seconds: float = 0.2
+    """He comes to rest this much of his speed further on."""
+    landing_shares: tuple[float, float] = (0.7, 0.86)
+    """From how far through a beat a technique may start: one of the hands, and one that lifts a foot."""
+    step_in_m: float = 0.72
+    step_back_m: float = 0.35
+    widest_turn_rad: float = 0.61
+    """These three are how far a target may be from the technique's own. He gets there by steps."""
+    slack_m: tuple[float, float, float] = (0.02, 0.06, 0.1)
+    """How far outside what the clip can aim at he throws anyway: from the stance, steps and a recovery."""
+    patience_ticks: int = 125
+    """After stepping towards a target for this long he throws wherever he is."""
+    lying_ticks: int = 40
+    """How long he stays down before he starts to rise."""
+
+
+@dataclass(frozen=True)
 class ControlSettings:
     action_rad: tuple[float, ...] = tuple(_ACTION_RAD[hinge.region] for hinge in HINGES)
     """How far one unit of action moves each servo's target."""
@@ -55,15 +81,18 @@ class ControlSettings:
     """Both in m/s² and, for turning, rad/s²."""
 
     widest_aim_m: float = 0.16
-    """How far to either side the reference follows a moved target."""
+    """How far to either side a strike with four variants follows its target."""
     strike_window_seconds: float = 0.2
     """A strike must pass its target within this time of when it is due. Sooner, it is still winding up."""
     passing_distance_m: float = 0.2
     """Within this distance, moving away from the target ends the first way out."""
 
+    flow: FlowSettings | None = None
+    """Without it, every technique starts from the stance, is played to its end, and has a fixed reach."""
+
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if not isinstance(value, tuple):
+            if isinstance(value, int | float):
                 require_number(f"The setting {name}", value, 1e-6)
         if self.full_dash_stick <= self.dash_stick:
             raise InputError("The setting full_dash_stick must be above dash_stick.")

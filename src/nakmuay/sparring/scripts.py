@@ -29,19 +29,21 @@ class Basic:
         self._rest = 0
 
     def __call__(self, me: FighterHandle, opponent: FighterHandle) -> None:
-        strikes = [clip.info.name for clip in me.policy.clips[FIRST_BUTTON:] if clip.info.strike]
-        if me.queue or me.mode in ("survive", "down") or opponent.mode == "down":
+        strikes = {
+            clip.info.name: clip.info.strike for clip in me.policy.clips[FIRST_BUTTON:] if clip.info.strike
+        }
+        if me.queue or me.mode in ("survive", "down", "rising") or opponent.mode in ("down", "rising"):
             me.walk(0, 0)
             me.turn(0)
             return
         if self._strike is None and strikes:
-            self._strike = strikes[self._random.integers(len(strikes))]
+            self._strike = list(strikes)[self._random.integers(len(strikes))]
             self._rest = int(self._random.integers(*REST_DECISIONS))
         self._rest -= 1
 
         x, y, _ = opponent.position - me.position
         bearing = float(wrap(np.arctan2(y, x) - np.radians(me.facing)))
-        wanted_m = np.mean(me.reach(self._strike), axis=0)[0] + BODY_RADIUS_M if self._strike else 1.0
+        wanted_m = strikes[self._strike].target[0] + BODY_RADIUS_M if self._strike else 1.0
         too_far_m = float(np.hypot(x, y) - wanted_m)
         square, placed = abs(bearing) < SQUARE_ENOUGH_RAD, abs(too_far_m) < NEAR_ENOUGH_M
         # The other may want another range, so in the end he settles for being too near.

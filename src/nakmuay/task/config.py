@@ -44,14 +44,31 @@ class TaskConfig:
     """Terms of your own: a name -> FILE.py:FUNCTION. Training runs that file."""
     favoured: str | None = None
     """A button that gets a third of the presses."""
+    flow: bool = False
+    """Learn to strike out of a recovery or a walk, and to step to a target. A policy that can, always does."""
+    lead_ins: tuple[str, ...] = ()
+    """Buttons that are pressed only so that the practised ones are met out of their recovery."""
+    combination_share: float = 0.35
+    """The share of techniques during which the next is pressed."""
+    aimed_share: float = 0.0
+    """The share of strikes in the air that are aimed at a point drawn from his reach. It needs `flow`."""
+    blocked_share: float = 0.0
+    """The share of strikes in the air that the bag stops early, as a body would. It needs `flow`."""
+    blow_share: float = 0.0
+    """The share of shoves that are short blows to the head, the trunk or a leg instead."""
+    walk_seconds: tuple[float, float] = (0.8, 3.4)
+    rise_share: float = 0.0
+    """The share of episodes that begin on the floor. It needs `flow` and `complete_scene`."""
 
     def __post_init__(self) -> None:
         require_number("task.episode_seconds", self.episode_seconds, 0.5, 600)
-        for name, least in (("shove_newtons", 0), ("shove_every_seconds", 0.2)):
+        for name, least in (("shove_newtons", 0), ("shove_every_seconds", 0.2), ("walk_seconds", 0.1)):
             low, high = getattr(self, name)
             require_number(f"task.{name}", low, least, high)
-        for name in ("moving_shove_share", "technique_share", "walk_share", "prop_share", "midway_share"):
+        for name in (name for name in vars(self) if name.endswith("_share")):
             require_number(f"task.{name}", getattr(self, name), 0, 1)
+        if self.rise_share and not self.complete_scene:
+            raise InputError("task.rise_share needs task.complete_scene, or he would sink through the floor.")
         require_number("task.first_speed_bar", self.first_speed_bar, 0.05, 1)
         if self.technique_share + self.walk_share > 1:
             raise InputError("task.technique_share and task.walk_share add up to more than 1.")
@@ -64,7 +81,8 @@ class TaskConfig:
         # Spelt out in full, so that a flag can set any of them and a saved recipe records them all.
         object.__setattr__(self, "rewards", WEIGHTS | self.rewards)
 
-    def scene(self, body: str, strengths: dict[str, float]) -> Scene:
+    def scene(self, body: str, strengths: dict[str, float], long_bag: bool = True) -> Scene:
         usual_hz = SLOWEST_MUSCLE_HZ if body in MUSCLE_BODIES else _SERVO_HZ
         physics_hz = usual_hz if self.physics_hz is None else self.physics_hz
-        return Scene(body, physics_hz, self.complete_scene, self.prop_share > 0, self.elliptic, strengths)
+        hanging_props = self.prop_share + self.blocked_share > 0
+        return Scene(body, physics_hz, self.complete_scene, hanging_props, self.elliptic, strengths, long_bag)

@@ -8,6 +8,8 @@ import numpy as np
 from nakmuay.arena.arena import Arena
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.scene import TICK_SECONDS
+from nakmuay.control.command import Command
+from nakmuay.control.state import RISING_CLIP
 from nakmuay.errors import InputError
 from nakmuay.geometry import length, yawed
 from nakmuay.motion.clip import HEAD, SOLES
@@ -73,7 +75,7 @@ class Environment:
     ) -> None:
         if config.technique_share and not policy.buttons:
             raise InputError("task.technique_share is above 0, but the recipe lists no techniques.")
-        scene = config.scene(policy.body, policy.drive.strengths)
+        scene = config.scene(policy.body, policy.drive.strengths, policy.scene.long_bag)
         self.worlds = make_worlds(physics, scene.compile(), count, threads)
         self.arena = Arena(self.worlds, policy)
         self.controller = self.arena.controller
@@ -132,9 +134,13 @@ class Environment:
         """
         controller, state = self.controller, self.controller.state
         soles, correction, clip = controller.senses.soles_world, state.correction.copy(), state.clip.copy()
-        self.arena.shove(self.shoves.forces(), TICK_SECONDS)
+        progress = state.progress.copy()
+        self.arena.shove(self.shoves.forces(), TICK_SECONDS, segment=self.shoves.segment)
         self.arena.step(action)
         self.age += 1
+        # He gets one attempt at getting up, and a later fall ends the episode as any other does.
+        if (risen := (clip == RISING_CLIP) & ~state.rising).any():
+            self.arena.command(np.flatnonzero(risen), Command(get_up=False))
 
         diverged = self.arena.diverged.copy()
         fell = self._past_saving() | diverged
@@ -143,11 +149,11 @@ class Environment:
         if self._extra_rewards:
             own = [earned(name, term, controller, ~fell) for name, term in self._extra_rewards.items()]
             weighted = np.vstack([weighted, own])
-        timed_out = (self.age >= self._episode_ticks) & ~fell
+        timed_out = ((self.age >= self._episode_ticks) | (risen & (self.config.rise_share == 1))) & ~fell
         if over is not None:
             for record in (weighted.T, fell, timed_out, diverged, clip, controller.scorer.just_ended):
                 record[over] = 0
-        self.coach.record(clip, fell)
+        self.coach.record(clip, progress, fell)
         if self.repeat_share:
             drawn = self.random.random(len(fell)) < self.repeat_share
             self._repeating |= fell & drawn & self.shoves.force.any(axis=1)
@@ -178,7 +184,7 @@ class Environment:
             shambling = turned_away | (senses.spacing_error > _STRAY_SPACING_M)
             shambling |= length(senses.point_errors[:, HEAD]) > _STRAY_HEAD_M
             lost |= shambling & state.stepping & state.stick.any(axis=1)
-        return lost
+        return lost & ~state.gets_up
 
     def reset(self, ids: Ints) -> None:
         self.arena.reset(ids, self.random, _START_NOISE_RAD)

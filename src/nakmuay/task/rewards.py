@@ -11,7 +11,7 @@ from nakmuay.control.controller import Controller
 from nakmuay.control.modes import STANCE_MODE
 from nakmuay.control.observation import WEIGHT_N, technique_errors
 from nakmuay.control.strike import TOUCH_RADIUS_M
-from nakmuay.geometry import dot, length
+from nakmuay.geometry import dot, length, smoothstep
 from nakmuay.motion.clip import ANKLES, COLUMNS, FISTS, HEAD, SOLES
 
 WEIGHTS = {
@@ -37,6 +37,8 @@ WEIGHTS = {
     "aim": 1.0,
     "strike": 14.0,
     "hit": 12.0,
+    # Paid while he gets up, in place of all the above but `alive`.
+    "rise": 1.0,
     # Costs.
     "creep": -0.15,
     "slip": -0.3,
@@ -84,15 +86,18 @@ def reward_terms(
 
     following = _following_terms(controller, load)
     terms = dict.fromkeys(WEIGHTS, np.zeros(len(load)))
-    terms |= zip(following, np.array(list(following.values())) * ~staying_up, strict=True)
+    on_his_feet = ~state.rising & ~state.down
+    terms |= zip(following, np.array(list(following.values())) * (on_his_feet & ~staying_up), strict=True)
     terms["alive"] = np.ones(len(load))
-    terms["balance"] = staying_up * (
+    terms["balance"] = (staying_up & on_his_feet) * (
         0.5 * _near(_squared(senses.capture_from_middle), 0.22)
         + 0.25 * _near(_squared(senses.tilt), 0.3)
         + 0.25 * _near(_mean_squared(senses.point_errors[:, SOLES]), 0.25)
     )
     terms["stride"] = state.stepping * following["velocity"] * following["footing"]
-    if state.stick.any() or state.turn.any():
+    if state.rising.any():
+        terms["rise"] = _rise(controller)
+    if state.steering.any():
         style = 0.4 + 0.3 * following["footing"] + 0.3 * following["spacing"]
         terms["travel"] = _travel(controller) * style
     if state.in_technique.any() or controller.scorer.just_ended.any():
@@ -100,7 +105,7 @@ def reward_terms(
 
     sole_speed = length((senses.soles_world - soles_before)[..., :2]) / TICK_SECONDS
     terms["slip"] = (np.minimum(sole_speed, 0.6) * np.minimum(6 * load, 1)).sum(axis=1) * (
-        1 - 0.7 * staying_up
+        1 - 0.7 * (staying_up | state.rising)
     )
     if "creep" not in unpaid:
         at_rest = (state.mode == STANCE_MODE) & (senses.spacing_error < controller.settings.settled_spacing_m)
@@ -152,8 +157,22 @@ def _travel(controller: Controller) -> Floats:
     """How well he keeps up with the stick, with a slope all the way from standing still."""
     state = controller.state
     error = length(controller.senses.com_velocity[:, :2] - state.reference[:, COLUMNS["com_velocity"]][:, :2])
-    asked = state.stepping & (state.stick.any(axis=1) | (state.turn != 0))
+    asked = state.stepping & state.steering.any(axis=1)
     return asked * (_near(error**2, 0.15) + np.maximum(0, 1 - error / 1.2)) / 2
+
+
+def _rise(controller: Controller) -> Floats:
+    """Following the clip of getting up and, towards its end, coming to rest over his feet."""
+    state, senses = controller.state, controller.senses
+    errors = senses.point_errors
+    following = (
+        0.25 * _near(_squared(senses.tilt), 0.25)
+        + 0.25 * _near((errors[..., 2] ** 2).mean(axis=1), 0.06)
+        + 0.15 * _near((senses.angle_errors**2).mean(axis=1), 0.16)
+        + 0.25 * _near(_squared(errors).mean(axis=1), 0.1)
+    )
+    standing = _near(_squared(senses.capture_from_middle), 0.12) + _near(senses.spacing_error**2, 0.1) / 2
+    return state.rising * (following + 0.3 * smoothstep(4 * state.progress - 2.4) * standing)
 
 
 def _hit(controller: Controller, speed_bar: float) -> Floats:
@@ -191,7 +210,10 @@ def _technique_terms(controller: Controller, speed_bar: float) -> dict[str, Floa
     accuracy = (_near(score.miss**2, 0.03) + _near(score.miss**2, 0.1)) / 2
     pace = np.minimum(score.peak_speed / (speed_bar * library.peak_speed[clip]), 1) ** 3
     # A prop stops the limb within the tick that it arrives, so there only the peak speed is known.
-    arrival = np.minimum(score.speed / (1.25 * speed_bar * library.hit_speed[clip]), 1)
+    brisk = np.maximum(
+        1.25 * library.hit_speed[clip], 0.85 * library.peak_speed[clip] * bool(controller.settings.flow)
+    )
+    arrival = np.minimum(score.speed / (speed_bar * brisk), 1)
     arrival = np.where(score.on_prop, 1, arrival)
     return {
         "place": state.in_technique * (_near(_squared(drift), 0.08) + 1 - np.abs(senses.heading_error)) / 2,

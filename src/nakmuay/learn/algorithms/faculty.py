@@ -1,45 +1,53 @@
 """Several teachers as one: each moment is labelled by whichever of them owns it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from nakmuay.arrays import Floats, Ints
 from nakmuay.control.state import FOOTWORK_CLIP, STANCE_CLIP, ControlState
 from nakmuay.errors import InputError
-from nakmuay.motion.clip import Clip
+from nakmuay.motion.clip import FOOTWORK, RISING, Clip
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
 
 
 class Faculty:
-    """The first has the stance and survive mode. A button, or the stick, goes to the last who knows it."""
+    """The first has the stance and survive mode. A button, the stick or getting up goes to the last who knows it."""
 
     def __init__(self, teachers: Sequence[Policy]) -> None:
         if not teachers:
             raise InputError("Name at least one teacher.")
         first = teachers[0]
         for number, teacher in enumerate(teachers, start=1):
-            if (teacher.body, teacher.drive, teacher.settings) != (first.body, first.drive, first.settings):
+            alike = replace(teacher.settings, flow=first.settings.flow) == first.settings
+            if (teacher.body, teacher.drive) != (first.body, first.drive) or not alike:
                 raise InputError(
                     f"Teacher {number} has another body, drive or control settings than the first."
                 )
-        buttons = {
-            clip.info.name: (index, clip)
-            for index, teacher in enumerate(teachers)
-            for clip in teacher.clips[FIRST_BUTTON:]
-        }
+        buttons: dict[str, tuple[int, Clip]] = {}
+        for index, teacher in enumerate(teachers):
+            for clip in teacher.clips[FIRST_BUTTON:]:
+                # A teacher who only led in with a button does not take it from one who has learnt it.
+                if clip.info.name in teacher.skills or clip.info.name not in buttons:
+                    buttons[clip.info.name] = index, clip
         self.teachers = teachers
-        self._walker = max(
-            (index for index, teacher in enumerate(teachers) if "footwork" in teacher.skills), default=0
+        self._walker, riser = (
+            max((index for index, teacher in enumerate(teachers) if skill in teacher.skills), default=0)
+            for skill in (FOOTWORK, RISING)
         )
         footwork = teachers[self._walker].clips[FOOTWORK_CLIP]
         self.clips: list[Clip] = [first.clips[STANCE_CLIP], footwork, *(clip for _, clip in buttons.values())]
+        self.rising = teachers[riser].rising
+        self.settings = next(
+            (each.settings for each in reversed(teachers) if each.settings.flow), first.settings
+        )
         self._columns: list[Ints] = []
-        self._owner = np.array([0] * FIRST_BUTTON + [index for index, _ in buttons.values()])
+        self._owner = np.array([0] * FIRST_BUTTON + [index for index, _ in buttons.values()] + [riser])
 
     def label(self, student: Policy, observation: Floats, state: ControlState) -> Floats:
         """The actions (n, 48) that the teachers would take, given the student's observations."""
-        steered = state.stepping & (state.velocity[:, :2].any(axis=1) | (state.turn != 0))
+        steered = state.stepping & (state.velocity[:, :2].any(axis=1) | (state.steering[:, 2] != 0))
         owner = np.where(steered, self._walker, self._owner[state.clip])
         actions = np.zeros((len(owner), student.actions), np.float32)
         self._columns = self._columns or [input_columns(teacher, student) for teacher in self.teachers]

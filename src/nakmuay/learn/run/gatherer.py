@@ -45,6 +45,7 @@ class Gatherer:
 
     def restore(self, arrays: dict[str, Floats], random_state: dict) -> None:
         for name, live in self.arrays().items():
-            live[...] = arrays[name]
+            # What an older checkpoint lacks is something that its run had no use for.
+            live[...] = arrays.get(name, live)
         self.environment.restored()
         self.environment.random.bit_generator.state = random_state

@@ -1,0 +1,84 @@
+"""Getting up: from his back he rolls over, comes to all fours, plants the lead foot and stands.
+
+The poses are keyframed as joint angles, and each frame is lowered until it rests on the floor.
+"""
+
+import mujoco
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+from scipy.spatial.transform import Rotation, Slerp
+
+from nakmuay.arrays import Floats
+from nakmuay.body.scene import TICK_SECONDS
+from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, SIDES
+from nakmuay.motion.clip import RISING, Clip, ClipInfo
+from nakmuay.motion.ik import VERTEBRAE, guard_pose, kinematic_model
+from nakmuay.motion.tabulate import tabulate
+
+ROLLING_SECONDS = 1.0
+"""Until then he is lying down. He joins this part at whichever frame lies most as he does."""
+STANDING_SECONDS, _END_SECONDS = 4.2, 4.6
+
+_Joints = dict[str, float | tuple[float, float]]
+"""Degrees, for both sides or for the left and the right."""
+
+_GUARD: _Joints = {"shoulder_flex": 60, "elbow": 128}
+# Seconds -> how far the pelvis is tipped forward and rolled about the spine, the spine's curl, and the limbs.
+# He rises from his forearms: with his arms at his sides, his gloves would stick to the floor.
+_KEYS: dict[float, tuple[float, float, float, _Joints]] = {
+    0.0: (90, 179, 0, {"hip_flex": 12, "hip_abduct": 5, "knee": 22, "ankle_flex": -15} | _GUARD),
+    0.5: (90, 90, 0, {
+        "hip_flex": (60, 15), "knee": (75, 25), "ankle_flex": -15, "shoulder_flex": (70, 110), "elbow": 90,
+    }),
+    ROLLING_SECONDS: (84, 0, -18, {
+        "hip_flex": 5, "hip_abduct": 8, "knee": 20, "ankle_flex": -10,
+        "shoulder_flex": 65, "shoulder_abduct": 15, "elbow": 100,
+    }),
+    1.7: (80, 0, 0, {
+        "hip_flex": 85, "hip_abduct": 8, "knee": 105, "ankle_flex": 20, "toes": 55,
+        "shoulder_flex": 80, "shoulder_abduct": 10, "elbow": 15,
+    }),
+    2.4: (58, 0, 24, {
+        "hip_flex": (132, 55), "hip_abduct": (25, 5), "knee": (120, 105), "ankle_flex": (30, 25),
+        "toes": (10, 60), "shoulder_flex": 80, "elbow": 10,
+    }),
+    3.0: (22, 0, 9, {
+        "hip_flex": (112, 15), "hip_abduct": 10, "knee": (105, 100), "ankle_flex": (15, 28), "toes": (0, 65),
+    } | _GUARD),
+    3.6: (20, 0, 9, {
+        "hip_flex": (70, 12), "hip_abduct": 10, "knee": (65, 55), "ankle_flex": (15, 28), "toes": (0, 35),
+    } | _GUARD),
+}  # fmt: skip
+
+
+def solve_rising() -> Clip:
+    guard, times = guard_pose(), np.arange(round(_END_SECONDS / TICK_SECONDS) + 1) * TICK_SECONDS
+    knots = [*_KEYS, STANDING_SECONDS, _END_SECONDS + TICK_SECONDS]
+    turns = [Rotation.from_euler("YZ", key[:2], degrees=True) for key in _KEYS.values()]
+    turns += [Rotation.from_quat(guard[3:7], scalar_first=True)] * 2
+    angles = [_angles(curl, joints) for _, _, curl, joints in _KEYS.values()] + [guard[HINGE_ANGLES]] * 2
+    quats = Slerp(knots, Rotation.concatenate(turns))(times).as_quat(scalar_first=True)
+    poses = np.column_stack([np.zeros((len(times), 3)), quats, PchipInterpolator(knots, angles)(times)])
+    rows = tabulate(np.array([_on_the_floor(pose) for pose in poses]), TICK_SECONDS, afoot=False)
+    return Clip(ClipInfo(RISING, RISING, (_END_SECONDS,)), rows[None].astype(np.float16).astype(np.float32))
+
+
+def _angles(curl: float, joints: _Joints) -> Floats:
+    degrees = {f"{vertebra}_lean": curl / len(VERTEBRAE) for vertebra in VERTEBRAE}
+    for joint, value in joints.items():
+        degrees |= zip([f"{side}_{joint}" for side in SIDES], np.broadcast_to(value, 2), strict=True)
+    return np.radians([degrees.get(name, 0) for name in HINGE_NAMES])
+
+
+def _on_the_floor(pose: Floats) -> Floats:
+    """The same pose, just touching the floor, with its centre of mass over the origin."""
+    model, lifted_m = kinematic_model(), 2.0
+    data = mujoco.MjData(model)
+    data.qpos[:] = [0, 0, lifted_m, *pose[3:]]
+    mujoco.mj_kinematics(model, data)
+    mujoco.mj_comPos(model, data)
+    floor = model.geom("floor").id
+    gaps = (
+        mujoco.mj_geomDistance(model, data, floor, geom, 5, None) for geom in range(floor + 1, model.ngeom)
+    )
+    return np.array([*-data.subtree_com[1, :2], lifted_m - min(gaps), *pose[3:]])
