@@ -225,7 +225,7 @@ class Controller:
                 continue
             if transition.to == "technique":
                 self._start_techniques(ids)
-                started = np.concatenate([started, ids])
+                started = np.union1d(started, ids)
             elif transition.to == RISING:
                 self._start_rising(ids)
             elif transition.to == "footwork":

@@ -5,7 +5,7 @@ import numpy as np
 from nakmuay.arrays import Floats, Ints
 from nakmuay.body.skeleton import SITE_NAMES
 from nakmuay.control.state import FOOTWORK_CLIP, STANCE_CLIP
-from nakmuay.motion.clip import AIM_LEFT_M, AIMS, COLUMNS, GAITS, RISING, ROW_WIDTH, SOLES, Clip
+from nakmuay.motion.clip import AIM_LEFT_M, AIMS, COLUMNS, GAITS, POINTS, RISING, ROW_WIDTH, SOLES, Clip
 from nakmuay.motion.technique import Strike
 from nakmuay.policy.policy import Policy
 
@@ -16,7 +16,7 @@ _LIFTED_M = 0.15
 
 def points_of(rows: Floats) -> Floats:
     """The key points (..., 8, 3) in clip rows."""
-    return rows[..., COLUMNS["points"]].reshape(*rows.shape[:-1], -1, 3)
+    return rows[..., COLUMNS["points"]].reshape(*rows.shape[:-1], len(POINTS), 3)
 
 
 class Library:
