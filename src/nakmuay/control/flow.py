@@ -87,7 +87,9 @@ def ready(state: ControlState, library: Library, flow: FlowSettings) -> Mask:
     arm = library.arm[state.clip]
     again = (arm > 0) & (arm == library.arm[state.queued_clip])
     due = library.ready[state.clip] + again * flow.same_arm_seconds
-    return state.progress * library.seconds[state.clip] >= due - 1e-6
+    # A prop that has yet to be hung would appear round a limb that is still out.
+    needs_a_prop = state.queued_on_prop & ~state.queued_aimed & library.strikes[state.queued_clip]
+    return (state.progress * library.seconds[state.clip] >= due - 1e-6) & ~needs_a_prop
 
 
 def footed(state: ControlState, senses: Senses, library: Library, flow: FlowSettings) -> Mask:

@@ -7,9 +7,19 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from nakmuay.body.muscles import MUSCLE_BODIES
-from nakmuay.measure import balance
+from nakmuay.measure import balance, staying_up
 from nakmuay.measure.exchange import Exchange, exchange
 from nakmuay.measure.exertion import Energy, Limits, exertion_trials
+from nakmuay.measure.flow import (
+    CLASSIC,
+    Flow,
+    Landed,
+    Thrown,
+    aim_trials,
+    flow_trials,
+    landing_trials,
+    strike_names,
+)
 from nakmuay.measure.footwork import Walk, walk_trials
 from nakmuay.measure.precision import Precision, compare_precision
 from nakmuay.measure.techniques import (
@@ -29,7 +39,11 @@ Section = Literal[
     "forecast",
     "techniques",
     "presses",
+    "flow",
+    "aim",
     "footwork",
+    "play",
+    "rising",
     "exchange",
     "energy",
     "limits",
@@ -37,6 +51,8 @@ Section = Literal[
 ]
 SECTIONS: tuple[Section, ...] = get_args(Section)
 SHOVE_NEWTONS = (260, 450, 600)
+_SECTION_OF = {"punches": "presses", "landings": "flow", "dashes": "play"}
+"""The parts of a report that are asked for under another's name."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +70,13 @@ class Report:
     techniques: dict[str, TechniqueResult] | None = None
     punches: Presses | None = None
     presses: Presses | None = None
+    flow: Flow | None = None
+    landings: dict[str, Landed] | None = None
+    aim: dict[str, Thrown] | None = None
     footwork: dict[str, Walk] | None = None
+    dashes: dict[str, staying_up.Falls] | None = None
+    play: staying_up.FreePlay | None = None
+    rising: staying_up.GettingUp | None = None
     exchange: Exchange | None = None
     energy: Energy | None = None
     limits: Limits | None = None
@@ -93,7 +115,19 @@ def evaluate(
         jobs["techniques"] = lambda: {name: throw(name) for name in policy.buttons}
         jobs["punches"] = lambda: punch_trials(policy, seed, threads)
         jobs["presses"] = lambda: random_presses(policy, 4, presses, seed, threads)
+    few = 4 if quick else 40
+    if policy.settings.flow:
+        jobs["aim"] = lambda: {
+            name: aim_trials(policy, name, few, seed, threads) for name in strike_names(policy)
+        }
+    if policy.settings.flow and set(CLASSIC) <= set(policy.buttons):
+        jobs["flow"] = lambda: flow_trials(policy, few, seed, threads)
+        jobs["landings"] = lambda: landing_trials(policy, 1 if quick else 5, seed, threads)
+    if policy.rising:
+        jobs["rising"] = lambda: staying_up.getting_up(policy, 8 if quick else 120, seed, threads)
     if "footwork" in policy.skills:
+        jobs["dashes"] = lambda: staying_up.dash_trials(policy, 2 if quick else 30, seed, threads)
+        jobs["play"] = lambda: staying_up.free_play(policy, *((1, 6) if quick else (30, 30)), seed, threads)
         jobs["footwork"] = lambda: walk_trials(policy, 1 if quick else 8, seed, threads)
         if any(clip.info.strike for clip in policy.clips):
             jobs["exchange"] = lambda: exchange(policy, 20 if quick else 600, seed)
@@ -106,7 +140,7 @@ def evaluate(
 
     results = {}
     for name, job in jobs.items():
-        if name.replace("punches", "presses") in sections:
+        if _SECTION_OF.get(name, name) in sections:
             announce(name)
             results[name] = job()
     return Report(path.name, policy.body, seed, quick, **results)

@@ -27,16 +27,16 @@ class Exchange:
 
 
 def exchange(policy: Policy, seconds: float, seed: int = 0) -> Exchange:
-    """The policy against itself. After a fall both start again, out of range."""
+    """The policy against itself. After a fall both start again, out of range, even if he could get up."""
     bout = Bout("basic", "basic", seed, red_policy=policy, blue_policy=policy)
     fighters, blows = (bout.red, bout.blue), []
     thrown = falls = 0
     for ticks_left in reversed(range(ticks(seconds))):
         bout.step()
         thrown += sum(map(_one_tick_into_a_technique, fighters))
-        if bout.over or not ticks_left:
+        if (fallen := any(fighter.falls for fighter in fighters)) or not ticks_left:
             blows += bout.blows
-            bout.step(ticks(_AFTER_A_FALL_SECONDS) * bout.over)
+            bout.step(ticks(_AFTER_A_FALL_SECONDS) * fallen)
             falls += sum(fighter.falls for fighter in fighters)
             bout.reset()
     clean = sum(blow.clean for blow in blows)

@@ -1,30 +1,20 @@
 """A report as tables, for the terminal and for the docs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from nakmuay.measure.battery import Report
+from nakmuay.measure.fight_tables import fight_tables
 from nakmuay.measure.limits import LOADED_NM
 from nakmuay.measure.metabolism import MET_W
 from nakmuay.measure.techniques import AimResult, TechniqueResult
-
-
-@dataclass(frozen=True)
-class TextTable:
-    title: str
-    header: tuple[str, ...]
-    rows: list[tuple[str, ...]]
-
-    def markdown(self) -> str:
-        rows = [self.header, ("---",) * len(self.header), *self.rows]
-        lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
-        return "\n".join([f"### {self.title}", "", *lines, ""])
+from nakmuay.measure.text_table import TextTable, number
 
 
 def tables(report: Report) -> list[TextTable]:
     made = (
         _balance(report),
         _strikes(report),
+        *fight_tables(report),
         _recoveries(report),
         _form(report),
         _footwork(report),
@@ -37,12 +27,8 @@ def tables(report: Report) -> list[TextTable]:
     return [table for table in made if table.rows]
 
 
-def _number(value: float | None, digits: int = 1) -> str:
-    return "–" if value is None else f"{value:z.{digits}f}"
-
-
 def _span(values: Iterable[float], digits: int = 1) -> str:
-    ordered = [_number(value, digits) for value in sorted(values)]
+    ordered = [number(value, digits) for value in sorted(values)]
     return ordered[0] if ordered[0] == ordered[-1] else f"{ordered[0]} to {ordered[-1]}"
 
 
@@ -60,7 +46,7 @@ def _balance(report: Report) -> TextTable:
             ("Rear knee: least distance from its limit", f"{stance.rear_knee_margin_deg:.1f}°"),
         ]
     for shoved in report.shoves or ():
-        back = f"{shoved.back_in_stance} of {shoved.trials} (slowest {_number(shoved.slowest_return_s)} s)"
+        back = f"{shoved.back_in_stance} of {shoved.trials} (slowest {number(shoved.slowest_return_s)} s)"
         rows += [
             (f"{shoved.newtons:g} N shove: falls", f"{shoved.falls} of {shoved.trials}"),
             (f"{shoved.newtons:g} N shove: in the stance within 3 s", back),
@@ -73,7 +59,7 @@ def _balance(report: Report) -> TextTable:
         rows.append(("Cubes: falls", f"{cubes.falls} of {cubes.trials}"))
     if forecast := report.forecast:
         foreseen = (
-            f"{forecast.foreseen} of {forecast.falls} (median {_number(forecast.median_warning_s, 2)} s)"
+            f"{forecast.foreseen} of {forecast.falls} (median {number(forecast.median_warning_s, 2)} s)"
         )
         rows.append(("Knockdowns: forecast halved 0.5 s or more before", foreseen))
     for label, presses in (("Single punches", report.punches), ("Random presses in a row", report.presses)):
@@ -90,7 +76,7 @@ def _exchange(report: Report) -> TextTable:
             "Strikes thrown": exchange.thrown, "Clean blows": exchange.clean,
             "Blocked blows": exchange.blocked, "Falls": exchange.falls,
         }  # fmt: skip
-        rows = [(name, str(n), _number(exchange.a_fighter_a_minute(n))) for name, n in counts.items()]
+        rows = [(name, str(n), number(exchange.a_fighter_a_minute(n))) for name, n in counts.items()]
     return TextTable(title, ("Measure", "Both fighters", "A fighter a minute"), rows)
 
 
@@ -137,7 +123,7 @@ def _recoveries(report: Report) -> TextTable:
             str(result.trials),
             str(result.falls),
             str(result.back_in_stance),
-            _number(result.heading_drift_deg),
+            number(result.heading_drift_deg),
         )
         for name, result in (report.techniques or {}).items()
     ]
@@ -176,9 +162,9 @@ def _footwork(report: Report) -> TextTable:
         (
             name,
             f"{walk.falls} of {walk.trials}",
-            _number(walk.speed_m_s, 2),
+            number(walk.speed_m_s, 2),
             *map(
-                _number,
+                number,
                 (
                     walk.off_stick_deg,
                     walk.turned_deg,
@@ -221,8 +207,8 @@ def _technique_energy(report: Report) -> TextTable:
         (
             name,
             f"{spent.falls} of {spent.trials}",
-            _number(spent.seconds, 2),
-            *(_number(joules, 0) for joules in (spent.gross_j, spent.above_stance_j, spent.recovery_j)),
+            number(spent.seconds, 2),
+            *(number(joules, 0) for joules in (spent.gross_j, spent.above_stance_j, spent.recovery_j)),
         )
         for name, spent in (report.energy.techniques if report.energy else {}).items()
     ]
@@ -239,9 +225,9 @@ def _limits(report: Report) -> TextTable:
             (
                 name,
                 f"{load.hinge} at {load.limit_deg:g}°",
-                _number(load.peak_nm, 0),
-                _number(load.past_deg),
-                _number(100 * load.loaded_share),
+                number(load.peak_nm, 0),
+                number(load.past_deg),
+                number(100 * load.loaded_share),
                 "hyperextension" if load.hyperextended else "",
             )
             for load in loads

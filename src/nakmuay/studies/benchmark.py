@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from nakmuay.learn.recipe import Recipe, load_recipe
-from nakmuay.measure.tables import TextTable
+from nakmuay.measure.text_table import TextTable
 
 FORMAT = 1
 MORE_WORLDS, BASELINE_PATIENCE = 10, 5

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from nakmuay.measure.tables import TextTable
+from nakmuay.measure.text_table import TextTable
 from nakmuay.studies.experiment import MILESTONES, Reached, Result
 
 _TITLES = {"upright": "10 s upright", "rhythm": "The rhythm", "solved": "Solved"}
