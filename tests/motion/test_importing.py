@@ -8,7 +8,7 @@ import pytest
 from nakmuay import InputError
 from nakmuay.body.skeleton import SITE_NAMES
 from nakmuay.geometry import length, quat_yaw
-from nakmuay.motion.feasibility import impossibility
+from nakmuay.motion.feasibility import edge_misses_m, impossibility
 from nakmuay.motion.mocap.capture import Overrides, load_capture
 from nakmuay.motion.mocap.importing import import_technique, technique_toml
 from nakmuay.motion.mocap.preview import Original, original_path, read_original
@@ -36,6 +36,13 @@ def test_a_short_legged_kicker_stands_on_a_foot_that_does_not_slide(kick):
     assert length(standing - guard()["left_foot"]).max() < 0.005
     assert kick.technique.strike.striker in ("right_instep", "right_sole")
     assert site_path(kick.solution.middle, "right_instep")[:, 2].max() > 0.7
+
+
+def test_it_has_a_reach_and_a_place_in_combinations(kick):
+    strike, info = kick.technique.strike, kick.solution.clip().info
+    assert np.diff(strike.heights) == pytest.approx(strike.radius)
+    assert strike.sideways >= 0.08 and max(edge_misses_m(kick.solution, strike).values()) < 0.03
+    assert strike.time < info.ready < kick.technique.seconds - 0.3
 
 
 def test_it_starts_and_ends_in_the_guard(kick):
@@ -97,6 +104,7 @@ def test_a_kick_that_turns_right_round_goes_on_round_into_the_guard(tmp_path, op
     yaw = np.degrees(np.unwrap(quat_yaw(poses[:, 3:7])))
     assert yaw[-1] - yaw[0] == pytest.approx(360 * turns, abs=2)
     assert (turns * np.diff(yaw)).min() > -2
+    assert spun.technique.strike.striker.endswith("shin") == (options["strike"] == "roundhouse")
     assert poses[:, 2].min() > 0.8
     np.testing.assert_allclose(poses[-1, 7:], poses[0, 7:], atol=0.06)
     assert length(site_path(poses, "left_sole") - guard()["left_foot"]).max() < 0.01
@@ -109,7 +117,7 @@ def test_a_southpaw_who_is_not_mirrored_steps_into_his_stance_and_turns_his_own_
         write_humanoid(tmp_path / "take.bvh", strike="roundhouse", turn_degrees=360, mirrored=True)
     )
     spun = import_technique(take, "mine", 0.5, 2.0, mirror=False)
-    assert (spun.technique.turns, spun.technique.strike.striker) == (-1, "left_instep")
+    assert (spun.technique.turns, spun.technique.strike.striker) == (-1, "left_shin")
     left, right = (site_path(spun.solution.middle, f"{side}_sole") for side in ("left", "right"))
     assert (left - right)[spun.framing.opening_step.stop] == pytest.approx([-0.4, 0.2, 0], abs=0.1)
 
@@ -119,6 +127,7 @@ def test_a_kick_at_the_shin_leaves_the_floor(tmp_path):
     strike = low.technique.strike
     assert (strike.striker[:5], 0.08 < strike.heights[1] < 0.3) == ("right", True)
     assert strike.peak_speed == pytest.approx(low.found.peak_speed, rel=0.15)
+    assert max(edge_misses_m(low.solution, strike).values()) < 0.03
 
 
 def test_a_strike_beyond_his_strength_is_refused_and_nothing_is_written(command, tmp_path):

@@ -36,9 +36,9 @@ def test_every_shipped_technique_is_sound(name, guard, student):
         check.name for check, value in zip(technique.form, values, strict=True) if not check.passes(value)
     ] == []
     if strike := technique.strike:
-        for height, off, poses in zip(strike.heights, strike.aim_off, solution.variants, strict=False):
+        for height, poses in zip(strike.heights, solution.variants, strict=False):
             passes = position_at(site_path(poses, strike.striker), strike.time)
-            assert length(passes - off - [*strike.target, height]) < 0.015
+            assert length(passes - [*strike.target, height]) < 0.015
 
     # The shipped student was trained on these very files.
     (trained,) = [clip for clip in student.clips if clip.info.name == name]

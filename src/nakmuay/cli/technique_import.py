@@ -144,6 +144,8 @@ def _report(imported: Imported, facing: float | None, mirror: bool | None) -> _R
         "seconds": technique.seconds,
         "strike_time": strike.time,
         "target": [*strike.target, strike.heights[1]],
+        "sideways": strike.sideways,
+        "depth": strike.depth,
         "prop": strike.prop,
         "hit_speed": strike.speed,
         "travel": technique.travel,

@@ -13,6 +13,7 @@ from nakmuay.body.servo import MAX_TORQUE_NM
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, POSE
 from nakmuay.geometry import length
 from nakmuay.motion.balance import outside_support
+from nakmuay.motion.clip import AIMS
 from nakmuay.motion.dynamics import inverse_dynamics
 from nakmuay.motion.form import measure_form
 from nakmuay.motion.ik import guard_pose, kinematic_model
@@ -48,10 +49,12 @@ def impossibility(solution: Solution) -> str | None:
 
 
 def describe(solution: Solution) -> list[str]:
-    """Short lines on aim, speed, balance, strength, joint limits, overlaps and form."""
+    """Short lines on aim, speed, timing, balance, strength, joint limits, overlaps and form."""
     poses, technique = solution.middle, solution.technique
     motion = inverse_dynamics(poses, TICK_SECONDS)
     lines = _describe_strike(solution, technique.strike) if technique.strike else []
+    if (ready := solution.clip().info.ready) is not None:
+        lines.append(f"The next technique can cut in at {ready:.2f} s of {technique.seconds:.2f} s")
 
     outside = length(outside_support(motion.pressure_centre, motion))
     lines.append(
@@ -82,6 +85,16 @@ def way_out_peak_speed(poses: Floats, strike: Strike) -> float:
     return float(length(np.diff(path, axis=0)).max() / TICK_SECONDS)
 
 
+def edge_misses_m(solution: Solution, strike: Strike) -> dict[str, float]:
+    """How far the striker passes from the left, right, near and far targets."""
+    (near, far), middle = strike.depth, np.array([*strike.target, strike.heights[1]])
+    asides = [(0, strike.sideways, 0), (0, -strike.sideways, 0), (-near, 0, 0), (far, 0, 0)]
+    return {
+        name: float(length(position_at(site_path(poses, strike.striker), strike.time) - middle - aside))
+        for name, aside, poses in zip(AIMS[-4:], asides, solution.variants[-4:], strict=True)
+    }
+
+
 def _describe_strike(solution: Solution, strike: Strike) -> list[str]:
     keyframed = position_at(site_path(solution.keyframed, strike.striker), strike.time)
     lines = [
@@ -100,6 +113,8 @@ def _describe_strike(solution: Solution, strike: Strike) -> list[str]:
             f"{peak:.1f} m/s, goes {100 * beyond:.0f} cm beyond"
             + (f"; meets the {strike.prop} early: {', '.join(early)}" if early else "")
         )
+    misses = (f"{name} {100 * miss:.1f}" for name, miss in edge_misses_m(solution, strike).items())
+    lines.append(f"At the edges of its aim it misses by, in cm: {', '.join(misses)}")
     return lines
 
 

@@ -9,7 +9,7 @@ import tomli_w
 
 from nakmuay import schema
 from nakmuay.errors import InputError, require_number
-from nakmuay.motion.feasibility import first_touch_m, impossibility
+from nakmuay.motion.feasibility import edge_misses_m, first_touch_m, impossibility
 from nakmuay.motion.mocap.capture import Capture
 from nakmuay.motion.mocap.cautions import cautions
 from nakmuay.motion.mocap.channels import channels_of
@@ -27,6 +27,7 @@ from nakmuay.motion.tracks import guard_after
 _WINDOW_SECONDS = (SHORTEST_SECONDS, 8)
 _FAMILIES = {"fist": "punch", "elbow": "elbow", "knee": "knee", "foot": "kick"}
 _BAG_TOUCH_M = 0.075
+_EDGE_MISS_M, _LEAST_LEEWAY_M = 0.025, 0.01
 _FLOOR_SEARCH_SECONDS, _MOST_DRIFT_M = 0.5, 0.1
 
 
@@ -81,7 +82,7 @@ def import_technique(
         turns=turns,
     )
     strike = strike_along(site_path(solve(unaimed).keyframed, striker), striker, furthest)
-    solution = _with_best_prop(solve(dataclasses.replace(unaimed, strike=strike)))
+    solution = _with_best_prop(_with_true_leeway(solve(dataclasses.replace(unaimed, strike=strike))))
 
     warnings = tuple(cautions(solution, framing, whole, soles_at_m - floor_m))
     if reason := impossibility(solution):
@@ -115,6 +116,21 @@ def _soles_at_m(capture: Capture, start: float, end: float) -> float:
     )
 
 
+def _with_true_leeway(solution: Solution) -> Solution:
+    """A limb that cannot be aimed as far as is usual claims less, and he steps to its target instead."""
+    strike = solution.technique.strike
+    assert strike is not None
+    left, right, *depth = edge_misses_m(solution, strike).values()
+    if max(left, right, *depth) <= _EDGE_MISS_M:
+        return solution
+    sideways, near, far = (
+        max(round(span - miss, 2), _LEAST_LEEWAY_M)
+        for span, miss in zip((strike.sideways, *strike.depth), (max(left, right), *depth), strict=True)
+    )
+    narrowed = dataclasses.replace(strike, sideways=sideways, depth=(near, far))
+    return solve(dataclasses.replace(solution.technique, strike=narrowed))
+
+
 def _with_best_prop(solution: Solution) -> Solution:
     """The bag, unless the limb would meet it far from the target, as a rising one does."""
     strike = solution.technique.strike
@@ -129,6 +145,9 @@ def technique_toml(technique: Technique) -> str:
     """Laid out like a file written by hand, with each list of numbers on one line."""
     table = schema.plain(technique)
     keys, strike, forms = table.pop("key"), table.pop("strike", None), table.pop("form")
+
+    if strike and not np.any(strike["aim_off"]):
+        del strike["aim_off"]
 
     def lines(values: dict[str, object]) -> str:
         # Finite numbers, and lists of them, are spelt alike in JSON and TOML.

@@ -19,20 +19,31 @@ _SHORT_OF_FULL_M = 0.12
 _SPEED_MARGIN, _KEPT_OF_PEAK = 1.35, (0.8, 0.93)
 _LEAST_MARGIN = 1.08
 _KEPT_A_TICK_LATER, _SLOW_HIT_SHARE = 0.8, 0.7
-_HEIGHT_STEP_M = 0.06
-_THRUST_SHARE = 0.7
+_LOWEST_TARGET_M, _HEIGHT_STEP_M = 0.06, 0.1
+_THRUST_SHARE, _ROUND_SHARE = 0.7, 0.5
+_HIGHEST_SHIN_M = 1.3
+"""The height of his armpits. A round kick that goes above it is at the head, and needs the instep's reach."""
+# How far each can be aimed without a step, as in the shipped techniques: sideways, and short and beyond.
+_LEEWAYS_M = {
+    "fist": (0.12, (0.12, 0.04)), "elbow": (0.08, (0.06, 0.04)), "knee": (0.08, (0.06, 0.03)),
+    "shin": (0.1, (0.06, 0.03)), "instep": (0.1, (0.06, 0.03)), "sole": (0.1, (0.08, 0.03)),
+}  # fmt: skip
 
 
 def striking_site(poses: Floats, side: str, part: str, furthest: float) -> str:
-    """A foot that is pushed out along the shin strikes with the sole, and a swung one with the instep."""
+    """A push lands with the sole, a round kick below the head with the shin, any other with the instep."""
     if part != "foot":
         return f"{side}_{part}"
-    foot, knee = (site_path(poses, f"{side}_{site}") for site in ("instep", "knee"))
+    foot, shin, knee = (site_path(poses, f"{side}_{site}") for site in ("instep", "shin", "knee"))
     frame = round(strike_along(foot, f"{side}_instep", furthest).time / TICK_SECONDS)
-    velocity, shin = np.gradient(foot, axis=0)[frame], (foot - knee)[frame]
-    return (
-        f"{side}_{'sole' if velocity @ shin > _THRUST_SHARE * length(velocity) * length(shin) else 'instep'}"
-    )
+    velocity, lower_leg = np.gradient(foot, axis=0)[frame], (foot - knee)[frame]
+    if velocity @ lower_leg > _THRUST_SHARE * length(velocity) * length(lower_leg):
+        return f"{side}_sole"
+    # A right leg leads with its shin when it sweeps round to his left. The other way, it leads with the heel.
+    ahead, left = (foot[frame] - poses[frame, :3])[:2]
+    inwards = np.array([-left, ahead]) * (1 if side == "right" else -1)
+    is_round = velocity[:2] @ inwards > _ROUND_SHARE * length(velocity) * length(inwards)
+    return f"{side}_{'shin' if is_round and shin[frame, 2] < _HIGHEST_SHIN_M else 'instep'}"
 
 
 def strike_along(path: Floats, striker: str, furthest: float) -> Strike:
@@ -54,11 +65,12 @@ def strike_along(path: Floats, striker: str, furthest: float) -> Strike:
     at = short[-1] if short.size else fast[0]
 
     forward, left, height = np.round(points[at], 3).tolist()
-    if height <= _HEIGHT_STEP_M:
+    if height <= _LOWEST_TARGET_M:
         raise InputError(f"The {striker} strikes at the level of the floor. Check --floor and --up.")
     step = min(_HEIGHT_STEP_M, height / 4)
     approach = velocity[at] / speed[at]
     approach[0] = approach[0] if length(approach[:2]) > 0.05 else 0.05
+    sideways, depth = _LEEWAYS_M[striker.partition("_")[2]]
     strike = Strike(
         striker,
         time=round(float(times[at]), 3),
@@ -67,5 +79,7 @@ def strike_along(path: Floats, striker: str, furthest: float) -> Strike:
         radius=0.05 if striker.endswith("fist") else 0.1,
         speed=round(_SLOW_HIT_SHARE * peak, 2) if slow else HIT_SPEED_M_S,
         peak_speed=round(peak, 2),
+        sideways=sideways,
+        depth=depth,
     )
     return dataclasses.replace(strike, approach=tuple(np.round(approach, 2).tolist()))
