@@ -7,23 +7,28 @@ import pytest
 
 from nakmuay import Fighter
 from nakmuay.body.skeleton import SEGMENTS
-from nakmuay.export.routine import perform
+from nakmuay.export.frames import perform
 from nakmuay.learn.assemble import with_clips
-from nakmuay.policy.file import save_policy
+from nakmuay.policy.file import load_policy, save_policy
 from nakmuay.policy.policy import FIRST_BUTTON
 from page.conftest import browser, browser_path, built_app  # noqa: F401
 
 
 @pytest.fixture(scope="session")
-def routine(student):
-    """Frames at 60 a second, with the bag in the first half and the ball in the second."""
-    return perform(Fighter(student), ["right_high_kick", "lead_uppercut"], "bag", 60)
+def first_student():
+    return load_policy("first-student")
 
 
 @pytest.fixture(scope="session")
-def simulated(student, routine):
+def routine(first_student):
+    """Frames at 60 a second, with the bag in the first half and the ball in the second."""
+    return perform(Fighter(first_student), ["right_high_kick", "lead_uppercut"], "bag", 60)
+
+
+@pytest.fixture(scope="session")
+def simulated(first_student, routine):
     """Name -> where MuJoCo has that joint, fist or prop in each frame of the routine."""
-    model = student.scene.compile()
+    model = first_student.scene.compile()
     data, rows = mujoco.MjData(model), []
     for frame in routine:
         data.qpos, data.mocap_pos = frame.qpos, frame.mocap_pos

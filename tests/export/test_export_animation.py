@@ -1,5 +1,6 @@
 """BVH and glTF, each read back by its own specification and compared with MuJoCo's kinematics."""
 
+import dataclasses
 import json
 import struct
 
@@ -9,10 +10,11 @@ from scipy.spatial.transform import Rotation
 
 from nakmuay import Fighter
 from nakmuay.body.look import PARTS
+from nakmuay.body.props import BAG, SHORT_BAG
 from nakmuay.body.skeleton import HINGE_NAMES, SEGMENTS
 from nakmuay.export.bvh import encode_bvh
+from nakmuay.export.frames import perform
 from nakmuay.export.glb import encode_glb
-from nakmuay.export.routine import perform
 from nakmuay.render.mesh import merged_meshes
 from nakmuay.render.staging import Stage
 
@@ -128,6 +130,14 @@ def test_a_prop_shows_only_while_it_hangs(glb, simulated, prop):
     assert 0 < hung.mean() < 1
     assert np.array_equal(glb.keys[prop, "scale"][:, 0] == 1, hung)
     np.testing.assert_allclose(glb.world(prop)[hung][:, FROM_Y_UP, 3], simulated[prop][hung], atol=1e-5)
+
+
+def test_the_bag_is_as_long_as_the_one_that_he_struck(glb, routine):
+    long = Glb(encode_glb([dataclasses.replace(frame, bag=BAG) for frame in routine[:2]], 60, "long"))
+    for file, bag in ((glb, SHORT_BAG), (long, BAG)):
+        hide, *_ = file.table["meshes"][file.nodes["bag"]["mesh"]]["primitives"]
+        length_m = np.ptp(file.array(hide["attributes"]["POSITION"])[:, 1])
+        assert length_m == pytest.approx(2 * (bag.half_length + bag.radius), abs=1e-3)
 
 
 def test_frames_fall_on_their_own_times_between_physics_steps(student):

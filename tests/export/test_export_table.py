@@ -80,6 +80,6 @@ def test_a_fall_ends_the_routine_and_the_total_still_carries_him(student):
     fighter.shove(2000, 0)
     table = Table(fighter, ["jab", "cross"])
     assert fighter.mode == "down"
-    assert table["presses"].max() == 1
+    assert table["presses"].max() == 0
     assert table["total_ground_force_z"][-200:].mean() == pytest.approx(WEIGHT_N, rel=0.1)
     assert table["(left|right)_ground_force_z"][-200:].sum(axis=1).mean() < WEIGHT_N / 2

@@ -12,7 +12,8 @@ from nakmuay.body.scene import PLAY_HZ
 from nakmuay.destination import OutFile, OutFolder, record_path
 from nakmuay.errors import InputError, require_choice, require_number
 from nakmuay.export import bvh, glb, mjcf, onnx_actor, onnx_routine, table
-from nakmuay.export.routine import parse_moves, perform
+from nakmuay.export.frames import perform
+from nakmuay.export.routine import parse_moves
 from nakmuay.export.site import Site
 from nakmuay.fighter import Fighter
 from nakmuay.policy.file import find_policy, load_policy
@@ -35,7 +36,8 @@ class Export:
     body: str | None = None
     """Without one, the policy's own, or servo."""
     do: str | None = None
-    """For bvh, glb, csv and routine: the techniques, with commas between. Without any, the stance."""
+    """For bvh, glb, csv and routine: the techniques of a combination, with commas between. `stance`
+    among them ends one, and `get_up` has him knocked down and get up. Without any, he keeps the stance."""
     on: Literal["air", "bag"] = "air"
     fps: float = 60
     """For bvh and glb. A csv has a row for every physics step."""
@@ -49,7 +51,7 @@ def run(arguments: list[str]) -> None:
     kind, out = require_choice("kind of export", command.kind, ["site", *_SUFFIXES, "routine"]), command.out
     require_number("--fps", command.fps, 1, PLAY_HZ)
     policy = load_policy(command.policy, command.body)
-    names = [] if command.do is None else parse_moves(command.do, policy.buttons)
+    names = [] if command.do is None else parse_moves(command.do, policy)
     if names and kind not in _SIMULATED:
         print(f"--do has no effect on {kind}; it is for {', '.join(_SIMULATED)}.", file=sys.stderr)
 

@@ -20,10 +20,11 @@ from nakmuay.render.staging import Camera
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Film the chrome fighter throwing techniques one after another, or two in a bout. It needs no screen."""
+    """Film the chrome fighter throwing a combination, or two in a bout. It needs no screen."""
 
     do: str | None = None
-    """The techniques, with commas between: jab,cross,right_high_kick."""
+    """The techniques, with commas between: jab,cross,low_kick. `stance` among them ends a combination, and
+    `get_up` has him knocked down and get up."""
     bout: bool = False
     """Instead of --do: two fighters, each led by the script `basic`."""
     out: Path
@@ -36,7 +37,7 @@ class Options:
     """In a bout, --policy and --body are red's, and these two are blue's."""
     blue_body: str | None = None
     seconds: float = 10
-    """The length of a bout. It ends sooner if one of them falls."""
+    """The length of a bout. It ends sooner if one of them falls and cannot get up."""
     glow: bool = True
     """Light each joint with its effort."""
     size: tuple[int, int] = SIZE
@@ -76,11 +77,11 @@ def run(arguments: list[str]) -> None:
         seconds = film.bout(
             bout, command.seconds, RINGSIDE_DEG if command.bearing is None else command.bearing
         )
-        fighters = {"Red": bout.red, "Blue": bout.blue}
+        fighters = {"Red": bout.red, "Blue": bout.blue} if bout.over else {}
     else:
-        fighter, names = Fighter(policy, seed=command.seed), parse_moves(command.do, policy.buttons)
+        fighter, moves = Fighter(policy, seed=command.seed), parse_moves(command.do, policy)
         bearing = Camera().bearing_deg if command.bearing is None else command.bearing
-        seconds, fighters = film.routine(fighter, names, command.on, bearing), {"He": fighter}
+        seconds, fighters = film.routine(fighter, moves, command.on, bearing), {"He": fighter}
     for who in (who for who, fighter in fighters.items() if fighter.mode == "down"):
         print(f"{who} fell, and the film ends there. Another --seed gives another start.", file=sys.stderr)
     print(f"Wrote {command.out}: {seconds:.1f} s, {command.out.stat().st_size / 1e6:.1f} MB")

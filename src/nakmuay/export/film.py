@@ -11,7 +11,7 @@ from nakmuay.bout import Bout
 from nakmuay.brain.joints import hinge_share
 from nakmuay.destination import OutFile
 from nakmuay.errors import require_number
-from nakmuay.export.routine import perform, sampled
+from nakmuay.export.frames import perform, sampled
 from nakmuay.fighter import Fighter
 from nakmuay.measure.trial import ticks
 from nakmuay.render.chrome import ChromeRenderer
@@ -41,11 +41,11 @@ class Film:
         self._fps = check_video_path(self._path)
         self._out = OutFile(self._path, "film", overwrite=overwrite, inputs=inputs)
 
-    def routine(self, fighter: Fighter, names: Sequence[str], on: str, bearing: float) -> float:
-        """Film him throwing techniques, from `bearing` degrees round him. Returns the film's seconds."""
+    def routine(self, fighter: Fighter, moves: Sequence[str], on: str, bearing: float) -> float:
+        """Film him making the moves, from `bearing` degrees round him. Returns the film's seconds."""
         view = Camera(bearing_deg=require_number("bearing", bearing))
         with ChromeRenderer(*self._size) as renderer:
-            frames = perform(fighter, names, on, self._fps)
+            frames = perform(fighter, moves, on, self._fps)
             # The camera stands still, because a GIF stores only what changes.
             camera = renderer.stage.camera_for(frames, renderer.width / renderer.height, view)
             return self._write(renderer, frames, [camera] * len(frames))

@@ -19,7 +19,7 @@ from nakmuay.body.skeleton import HINGE_NAMES
 from nakmuay.export.gltf_document import INDICES, VERTICES, Document
 from nakmuay.export.rig import BONES, ROOT, Y_UP, bone_tracks, children, world_track
 from nakmuay.render.mesh import Mesh, merged_meshes, part_mesh
-from nakmuay.render.staging import FIELD_OF_VIEW_DEG, MATERIALS, PARTS, Camera, Frame, Stage, capsule
+from nakmuay.render.staging import FIELD_OF_VIEW_DEG, MATERIALS, Camera, Frame, Stage, capsule, hanging_parts
 
 _ASPECT = 16 / 9
 _GLOW = Material("glow", GLOW_COLOUR, 0.0, 1.0, emission=3.0)
@@ -38,7 +38,7 @@ def encode_glb(frames: Sequence[Frame], fps: float, name: str) -> bytes:
     places = [stage.places(frame) for frame in frames]
     builder.add_robot(places)
     builder.add_glows(np.array([frame.effort for frame in frames]))
-    for prop in props.BY_NAME:
+    for prop in (frames[0].bag, props.BALL):
         builder.add_prop(prop, places)
     builder.add_camera(stage.camera_for(frames, _ASPECT))
     return builder.encode(name)
@@ -102,8 +102,9 @@ class _Builder:
             document.tables["nodes"][list(BONES).index(glow.segment)].setdefault("children", []).append(node)
             self._key(node, "scale", scales)
 
-    def add_prop(self, name: str, places: Places) -> None:
+    def add_prop(self, prop: props.HangingProp, places: Places) -> None:
         """While it is put away it shrinks to nothing where it last hung, or will first hang."""
+        name = prop.name
         seen = np.array([name in row for row in places])
         if not seen.any():
             return
@@ -114,7 +115,7 @@ class _Builder:
             "rotation": _continuous(turns),
             "scale": np.outer(np.where(seen, 1, _UNSEEN_SCALE), np.ones(3)),
         }
-        meshes = merged_meshes(part for part in PARTS if part.segment == name)
+        meshes = merged_meshes(hanging_parts(prop))
         primitives = [self._primitive(mesh, material) for (_, material), mesh in meshes.items()]
         mesh = self._document.add("meshes", name=name, primitives=primitives)
         first = {path: values[0].tolist() for path, values in tracks.items()}

@@ -3,6 +3,9 @@
 The routine is rehearsed once. What the controller planned at each tick (the reference, its clocks, when each
 technique begins) goes into the graph as tables. What it senses is worked out in the graph from MuJoCo's
 state, as control/senses.py and observation.py do; a test holds the two to the same motion.
+
+The controller fixes a target in the world, and bends the reference to it as his body strays. Here the
+reference is a table, so the target goes with him instead, and stays where the rehearsal had it from his body.
 """
 
 import itertools
@@ -23,7 +26,7 @@ from nakmuay.errors import InputError
 from nakmuay.export.mjcf import encode_mjcf
 from nakmuay.export.onnx_actor import actor
 from nakmuay.export.onnx_graph import Graph, Value
-from nakmuay.export.routine import pressing
+from nakmuay.export.routine import GET_UP, gets_up, pressing
 from nakmuay.fighter import Fighter
 from nakmuay.geometry import quat_difference
 from nakmuay.measure.trial import WARM_UP_SECONDS, ticks
@@ -41,7 +44,7 @@ _CORRECTION, _SURVIVE_TICKS, _ANCHOR = (
 )
 _PLANNED_BLOCKS = (
     "step_phase", "planned_velocity", "reference_points", "reference_spin", "reference_grounded",
-    "reference_soon", "technique_clock", "aim", "buttons",
+    "reference_soon", "technique_clock", "aim", "buttons", "aim_ahead", "held", "rising",
 )  # fmt: skip
 _LEVEL, _XY = np.array([1.0, 1.0, 0.0]), slice(0, 2)
 _SETTLING_SECONDS = 10
@@ -53,6 +56,8 @@ def routine_files(fighter: Fighter, names: Sequence[str]) -> dict[str, bytes]:
     """Name -> content, for a fighter who has just been reset."""
     if fighter.body != "servo":
         raise InputError(f"A routine ends in servo targets, so it needs the servo body, not {fighter.body}.")
+    if gets_up(names, fighter.policy):
+        raise InputError(f"A routine has fixed timing, and no two falls are alike. Leave {GET_UP} out.")
     model = encode_mjcf(fighter)
     script = (resources.files("nakmuay") / "assets" / "routine" / "run.py").read_bytes()
     return dict(zip(FILES, (model, _encode(fighter, names), script), strict=True))
@@ -83,11 +88,12 @@ def _encode(fighter: Fighter, names: Sequence[str]) -> bytes:
     graph.output("ctrl", [len(HINGES)], plan["servo_targets"] + correction)
     graph.output("next_memory", [_ANCHOR.stop], graph.joined(correction, survive_ticks, anchor))
     starts = [index for index, each in enumerate(rows) if each["begins"]]
+    thrown = [name for name in names if name in policy.buttons]
     facts = {
         "format": FORMAT,
         "tick_seconds": TICK_SECONDS,
         "ticks": len(rows),
-        "techniques": [*zip(names, starts, strict=True)],
+        "techniques": [*zip(thrown, starts, strict=True)],
     }
     return graph.encoded("routine", {key: json.dumps(value) for key, value in facts.items()})
 
@@ -109,7 +115,7 @@ def _rehearse(fighter: Fighter, names: Sequence[str], cycle: int) -> list[dict[s
             fighter.mode == "stance" and state.blend_age[0] == fighter.policy.settings.blend_ticks
         )
         step()
-        if quiet == cycle:
+        if quiet == cycle and sum(row["begins"] for row in rows) == sum(map(fighter.techniques.count, names)):
             return rows
     raise InputError(
         "He fell or never settled when rehearsing the routine. Another --seed gives another start."
@@ -121,7 +127,14 @@ def _planned(controller: Controller) -> dict[str, Any]:
     clip, blocks, angle = state.clip[0], controller.observation_blocks(), 2 * np.pi * state.progress[0]
     row = {name: state.reference[0, columns].copy() for name, columns in COLUMNS.items()}
     striker = np.eye(len(SITE_NAMES))[library.striker[clip]]
-    return row | {name: blocks[name][0].copy() for name in _PLANNED_BLOCKS} | {
+    begins, anchor = state.in_technique[0] and state.progress[0] == 0, np.append(state.anchor[0], 0)
+    on_its_way = (
+        library.strikes[clip] and state.progress[0] * library.seconds[clip] < library.strike_time[clip]
+    )
+    follows = controller.settings.flow is not None and on_its_way and not begins
+    leader = senses.com_world[0] if follows else senses.soles_world[0].mean(axis=0)
+    planned = [block.name for block in controller.policy.blocks if block.name in _PLANNED_BLOCKS]
+    return row | {name: blocks[name][0].copy() for name in planned} | {
         "points": points_of(state.reference[0]).copy(),
         "speeds": state.reference_speeds[0].copy(),
         # Multiplying the pelvis's quaternion by this gives its difference from the reference's.
@@ -131,10 +144,12 @@ def _planned(controller: Controller) -> dict[str, Any]:
         "standing": clip == STANCE_CLIP,
         "stepping": state.stepping[0],
         "in_technique": state.in_technique[0],
-        "begins": state.in_technique[0] and state.progress[0] == 0,
+        "begins": begins,
+        "follows": follows,
+        "anchor_offset": anchor - leader * _LEVEL,
         "strikes": library.strikes[clip],
         "striker_site": striker,
-        "target": state.target[0] - np.append(state.anchor[0], 0),
+        "target": state.target[0] - anchor,
     }  # fmt: skip
 
 
@@ -170,14 +185,15 @@ def _observe(controller: Controller, state: Plan, plan: Plan, memory: Value) -> 
     survive_ticks = alarm.apply("Max", memory[_SURVIVE_TICKS] - 1.0)
     surviving = survive_ticks.above(0.0)
 
-    standing_place = (in_world[0] + in_world[1]) * (_LEVEL / 2) - np.append(
-        controller.library.between_soles, 0
+    # A technique's origin is set by his feet. If he flows, it then follows his body until the strike is due.
+    leader = ((in_world[0] + in_world[1]) * 0.5 * plan["begins"] + com * plan["follows"]) * _LEVEL
+    anchor = memory[_ANCHOR] + (leader + plan["anchor_offset"] - memory[_ANCHOR]) * (
+        plan["begins"] + plan["follows"]
     )
-    anchor = memory[_ANCHOR] + (standing_place - memory[_ANCHOR]) * plan["begins"]
     wanted_com = anchor + plan["com"] * _LEVEL
     w, x, y, z = (qpos[index] for index in range(3, 7))
     loads = sensors[[view.sensor_columns(name).stop - 1 for name in view.worlds.foot_sensors]].apply("Abs")
-    blocks = {name: plan[name] for name in _PLANNED_BLOCKS} | {
+    blocks = {name: plan[name] for name in _PLANNED_BLOCKS if name in plan} | {
         "up": graph.joined(x * z - w * y, y * z + w * x, (x * x + y * y - 0.5) * -1.0) * 2.0,
         "tilt": (away[1:4] @ _unyaw(half_facing))[_XY] * away[0].apply("Sign") * 2.0,
         "height_error": com[2] - plan["com"][2],

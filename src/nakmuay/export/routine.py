@@ -1,104 +1,106 @@
-"""Techniques thrown one after another in simulation, for a film, an animation or a table."""
+"""A list of moves, performed in simulation for a film, an animation or a table."""
 
-import dataclasses
 import functools
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from nakmuay.body.scene import PLAY_HZ
-from nakmuay.body.skeleton import HINGE_SPEEDS, POSE
-from nakmuay.brain.joints import hinge_share
-from nakmuay.errors import require_choice
+from nakmuay.arena.disturb import SHOVE_SECONDS
+from nakmuay.body import props
+from nakmuay.errors import InputError, require_choice
 from nakmuay.fighter import Fighter
-from nakmuay.geometry import length, smoothstep
-from nakmuay.measure.trial import WARM_UP_SECONDS, ticks
-from nakmuay.render.staging import Frame
+from nakmuay.geometry import yawed
+from nakmuay.handle import ONLY_WORLD
+from nakmuay.measure.trial import AFTERMATH_SECONDS, WARM_UP_SECONDS, ticks
+from nakmuay.motion.clip import STANCE
+from nakmuay.policy.policy import Policy
+
+GET_UP = "get_up"
+"""As a move, he is knocked down and gets up. `STANCE` ends a combination, and any other move is a button."""
 
 _LEAD_SECONDS, _TAIL_SECONDS = 0.5, 0.8
-_GLIDE_SECONDS, _LONGEST_GLIDE_M = 0.24, 3.0
 _PATIENCE_SECONDS = 4.0
-"""How long after a technique he may take to find the stance again."""
+"""How long he may take to find the stance again after a technique, or to step to the next one's target."""
 _STANDING_SECONDS = 1.7
-"""In place of the techniques, when there are none."""
+"""In place of the moves, when there are none."""
+_KNOCKDOWN_N, _LONGEST_RISE_SECONDS = 1200.0, 15.0
 
 
-def parse_moves(listed: str, buttons: Sequence[str]) -> list[str]:
+def parse_moves(listed: str, policy: Policy) -> list[str]:
     """The names in `jab,cross`."""
-    return [require_choice("technique", name.strip(), buttons) for name in listed.split(",")]
+    known = [*dict.fromkeys([*policy.buttons, STANCE, GET_UP])]
+    moves = [require_choice("technique", name.strip(), known) for name in listed.split(",")]
+    if gets_up(moves, policy) and not policy.rising:
+        raise InputError(f"This policy has not learnt to get up. Leave {GET_UP} out.")
+    return moves
 
 
-def pressing(fighter: Fighter, names: Sequence[str], on: str) -> Iterator[int]:
-    """Press each button as soon as he is back in the stance.
+def gets_up(moves: Sequence[str], policy: Policy) -> bool:
+    """A user's button may be called `get_up`, and then keeps its name."""
+    return GET_UP in moves and GET_UP not in policy.buttons
 
-    It yields the number of presses so far, and the caller steps him one tick each time.
+
+def pressing(fighter: Fighter, moves: Sequence[str], on: str) -> Iterator[int]:
+    """Press buttons that follow one another as one combination or, if he cannot flow, each from the stance.
+
+    It yields how many techniques have begun, and the caller steps him one tick each time.
     """
-    yield from [0] * ticks(_LEAD_SECONDS if names else _LEAD_SECONDS + _STANDING_SECONDS)
-    pressed = 0
+    flows, begun = fighter.policy.settings.flow is not None, 0
+    if flows and on == "bag":
+        _hang_bag(fighter, moves)
+    yield from [0] * ticks(_LEAD_SECONDS if moves else _LEAD_SECONDS + _STANDING_SECONDS)
+    for are_buttons, run in itertools.groupby(moves, fighter.techniques.__contains__):
+        for together in [list(run)] if flows and are_buttons else ([move] for move in run):
+            if are_buttons:
+                before = begun
+                for count in _combination(fighter, together, on):
+                    yield (begun := before + count)
+            elif together == [GET_UP]:
+                yield from (begun for _ in _knockdown(fighter))
+            else:
+                yield from [begun] * ticks(_LEAD_SECONDS)
+            if fighter.mode == "down":
+                yield from [begun] * ticks(_TAIL_SECONDS)
+                return
+    yield from [begun] * ticks(_TAIL_SECONDS)
+
+
+def play(fighter: Fighter, moves: Sequence[str], on: str, watch: Callable[[int], None]) -> None:
+    """`watch` is called after every physics step, with the number of techniques that have begun."""
+    fighter.step(ticks(WARM_UP_SECONDS))
+    for begun in pressing(fighter, moves, on):
+        fighter.step(watcher=functools.partial(watch, begun))
+
+
+def _combination(fighter: Fighter, names: Sequence[str], on: str) -> Iterator[int]:
     for name in names:
         fighter.press(name, on=on)
-        pressed, waited = pressed + 1, 0
-        while fighter.mode not in ("stance", "down") and waited < ticks(_PATIENCE_SECONDS):
-            yield pressed
-            waited += not fighter.controller.state.in_technique[0]
-        if fighter.mode == "down":
-            break
-    yield from [pressed] * ticks(_TAIL_SECONDS)
+    waited = 0
+    while fighter.mode != "down" and (fighter.queue or fighter.mode != "stance"):
+        yield len(names) - len(fighter.queue)
+        waited = 0 if fighter.controller.state.in_technique[0] else waited + 1
+        if waited >= ticks(_PATIENCE_SECONDS):
+            fighter.cancel()
+            return
 
 
-def play(fighter: Fighter, names: Sequence[str], on: str, watch: Callable[[int], None]) -> None:
-    """`watch` is called after every physics step, with the number of presses so far."""
-    fighter.step(ticks(WARM_UP_SECONDS))
-    for pressed in pressing(fighter, names, on):
-        fighter.step(watcher=functools.partial(watch, pressed))
+def _knockdown(fighter: Fighter) -> Iterator[None]:
+    fighter.shove(_KNOCKDOWN_N, 0)
+    for tick in range(ticks(AFTERMATH_SECONDS + _LONGEST_RISE_SECONDS)):
+        if tick > ticks(SHOVE_SECONDS) and fighter.mode == "stance":
+            return
+        fighter.get_up()
+        yield
 
 
-def perform(fighter: Fighter, names: Sequence[str], on: str, fps: float) -> list[Frame]:
-    """`play`, sampled `fps` times a second."""
-    data, state = fighter.data, fighter.controller.state
-    steps, presses = list[Frame](), list[int]()
-
-    def watch(pressed: int) -> None:
-        if pressed > len(presses):
-            presses.append(len(steps))
-        aimed = fighter.target if on == "air" and state.in_technique[0] else None
-        target = None if aimed is None else aimed.copy()
-        effort = hinge_share(data.qfrc_actuator[HINGE_SPEEDS])
-        steps.append(Frame(data.qpos.copy(), data.mocap_pos.copy(), effort, target))
-
-    play(fighter, names, on, watch)
-    if presses:
-        _ease_props(steps, presses)
-    return sampled(steps, fps)
-
-
-def sampled(steps: Sequence[Frame], fps: float) -> list[Frame]:
-    """From one for each physics step. A frame's effort is the mean until the next frame."""
-    stride = PLAY_HZ / fps
-    frames = []
-    for moment in np.arange(0, len(steps) - 1.001, stride).tolist():
-        start = int(moment)
-        # The nearest physics step can be 1 ms off, which is a centimetre at a fist, and shows as judder.
-        qpos = steps[start].qpos.copy()
-        qpos[POSE] += (moment - start) * (steps[start + 1].qpos - qpos)[POSE]
-        efforts = np.array([step.effort for step in steps[start : start + round(stride)]])
-        frames.append(dataclasses.replace(steps[start], qpos=qpos, effort=efforts.mean(axis=0)))
-    return frames
-
-
-def _ease_props(steps: list[Frame], presses: Sequence[int]) -> None:
-    """Each press hangs the bag afresh. On film it is there from the start, and glides to each new place."""
-    for index in range(presses[0]):
-        steps[index] = dataclasses.replace(steps[index], mocap_pos=np.array(steps[presses[0]].mocap_pos))
-    count = round(_GLIDE_SECONDS * PLAY_HZ)
-    for press in presses[1:]:
-        hung = steps[press]
-        for index, share in zip(
-            range(press - count, press), smoothstep(np.arange(count) / count), strict=True
-        ):
-            step = steps[index]
-            assert step.mocap_pos is not None and hung.mocap_pos is not None
-            travel = hung.mocap_pos - step.mocap_pos
-            # One that is being put away or brought out would streak across the picture.
-            step.mocap_pos[:] += share * travel * (length(travel) < _LONGEST_GLIDE_M)[:, None]
-            step.qpos[POSE.stop :] += share * (hung.qpos - step.qpos)[POSE.stop :]
+def _hang_bag(fighter: Fighter, moves: Sequence[str]) -> None:
+    """Where the first strike at it needs no step. A press would hang it only as that strike began."""
+    strikes = {clip.info.name: clip.info.strike for clip in fighter.policy.clips}
+    controller = fighter.controller
+    for strike in map(strikes.get, moves):
+        if strike and strike.prop == "bag":
+            centre = props.hanging_centre(props.BAG, np.append(strike.target, 0), np.array(strike.approach))
+            ahead = yawed(centre[:2], controller.state.heading[0])
+            fighter.hang_bag(*(controller.standing_place(ONLY_WORLD)[0] + ahead).tolist())
+            return

@@ -6,6 +6,7 @@ chrome looking like grey plastic, so the meshes are drawn here, with OpenGL 1.1'
 
 import itertools
 import math
+from collections.abc import Iterable
 from typing import Self
 
 import mujoco
@@ -13,7 +14,7 @@ import numpy as np
 from PIL import ImageColor
 
 from nakmuay.arrays import Floats
-from nakmuay.body.look import GLOW_COLOUR, GLOWS
+from nakmuay.body.look import GLOW_COLOUR, GLOWS, Part
 from nakmuay.body.skeleton import HINGE_NAMES, SEGMENTS
 from nakmuay.errors import InputError, require_count
 from nakmuay.geometry import smoothstep
@@ -22,6 +23,7 @@ from nakmuay.render.matcap import matcap
 from nakmuay.render.mesh import Mesh, merged_meshes
 from nakmuay.render.staging import (
     BACKGROUND,
+    BAGS,
     BLUE_MATERIALS,
     FIELD_OF_VIEW_DEG,
     MATERIALS,
@@ -29,6 +31,7 @@ from nakmuay.render.staging import (
     Camera,
     Frame,
     Stage,
+    hanging_parts,
 )
 
 MAX_PIXELS = 4096
@@ -39,6 +42,9 @@ _FLOOR_RADIUS_M, _TILES_M, _DUSK_M = 2.4, 2.65, 2.95
 _LEVEL = np.eye(3)[:2]
 _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 _GLOW_HINGES = [[HINGE_NAMES.index(name) for name in glow.hinges] for glow in GLOWS]
+
+_DisplayLists = dict[tuple[str, str], int]
+"""By segment and material."""
 
 
 class ChromeRenderer:
@@ -68,7 +74,8 @@ class ChromeRenderer:
         lines = np.minimum(*(np.abs((t * _TILES_M + 0.25) % 0.5 - 0.25) for t in (x, y))) < 0.007
         self._tiles = self._texture(_white(0.72 + 0.28 * lines))
         self._dusk = self._texture(_white(1 - smoothstep(1 - radius * _DUSK_M / _FLOOR_RADIUS_M)))
-        self._lists = {key: self._compile(mesh) for key, mesh in merged_meshes(PARTS).items()}
+        shared = self._compile_parts(PARTS)
+        self._lists = {bag: shared | self._compile_parts(hanging_parts(bag)) for bag in BAGS}
 
     def __enter__(self) -> Self:
         return self
@@ -93,7 +100,7 @@ class ChromeRenderer:
         self._aim(camera)
         self._draw_floor(placed, camera)
         for places, matcaps in zip(placed, self._matcaps, strict=False):
-            self._draw_solids(places, matcaps)
+            self._draw_solids(self._lists[frame.bag], places, matcaps)
         for places, fighter in zip(placed, frame.fighters, strict=True):
             if glow and fighter.effort is not None:
                 self._draw_glows(places, fighter.effort, camera)
@@ -127,7 +134,7 @@ class ChromeRenderer:
             darkness = 0.7 / (1 + 9 * max(z, 0))
             self._sprite(self._dot, np.array([x, y, 0]), (0.2 + 0.3 * z) * _LEVEL, (0, 0, 0, darkness))
 
-    def _draw_solids(self, places: dict[str, Floats], matcaps: dict[str, int]) -> None:
+    def _draw_solids(self, lists: _DisplayLists, places: dict[str, Floats], matcaps: dict[str, int]) -> None:
         gl = self._gl
         switches = (gl.GL_DEPTH_TEST, gl.GL_TEXTURE_GEN_S, gl.GL_TEXTURE_GEN_T)
         gl.glDisable(gl.GL_BLEND)
@@ -136,7 +143,7 @@ class ChromeRenderer:
             gl.glEnable(switch)
         for coordinate in (gl.GL_S, gl.GL_T):
             gl.glTexGeni(coordinate, gl.GL_TEXTURE_GEN_MODE, gl.GL_SPHERE_MAP)
-        for (name, material), display_list in self._lists.items():
+        for (name, material), display_list in lists.items():
             if name in places:
                 gl.glBindTexture(gl.GL_TEXTURE_2D, matcaps[material])
                 gl.glPushMatrix()
@@ -177,6 +184,9 @@ class ChromeRenderer:
             gl.glTexParameteri(gl.GL_TEXTURE_2D, name, gl.GL_CLAMP_TO_EDGE)
         gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, layout, width, height, 0, layout, gl.GL_UNSIGNED_BYTE, pixels)
         return texture
+
+    def _compile_parts(self, parts: Iterable[Part]) -> _DisplayLists:
+        return {key: self._compile(mesh) for key, mesh in merged_meshes(parts).items()}
 
     def _compile(self, mesh: Mesh) -> int:
         gl = self._gl

@@ -16,9 +16,11 @@ from nakmuay.body.scene import Scene
 from nakmuay.body.skeleton import POSE, SEGMENTS
 
 BACKGROUND = "#0b0e15"
-BLOCK_HALF_SIZE_M = 0.12
+BAGS = (props.BAG, props.SHORT_BAG)
+BLOCK_LINGERS_SECONDS = 0.25
 FIELD_OF_VIEW_DEG = 24.0
 
+_BLOCK_HALF_SIZE_M, _BLOCK_SPEED_M_S, _CHEST_DEPTH_M = 0.12, 3.0, 0.13
 _MARGIN_M = 0.55
 """Cameras frame the segments' origins, so this has to hold a head, a glove or half the bag."""
 _EASING_SECONDS = 0.5
@@ -40,12 +42,14 @@ class Frame:
     """The steel block's x, y, z and yaw."""
     blue: "Frame | None" = None
     """A second fighter, in blue. Only his `qpos` and `effort` are used."""
+    bag: props.HangingProp = props.BAG
+    """Which of `BAGS` the scene has."""
 
     @staticmethod
     def of(model: mujoco.MjModel, data: mujoco.MjData) -> "Frame":
         """What a `Fighter`'s or a `Bout`'s scene shows now."""
         if mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_BODY, f"{PREFIXES[0]}pelvis") < 0:
-            return Frame(data.qpos.copy(), data.mocap_pos.copy())
+            return Frame(data.qpos.copy(), data.mocap_pos.copy(), bag=bag_of(model))
         starts = (model.jnt_qposadr[model.body(f"{prefix}pelvis").jntadr[0]] for prefix in PREFIXES)
         red, blue = (data.qpos[start : start + POSE.stop].copy() for start in starts)
         return Frame(red, blue=Frame(blue))
@@ -53,6 +57,19 @@ class Frame:
     @property
     def fighters(self) -> tuple["Frame", ...]:
         return (self,) if self.blue is None else (self, self.blue)
+
+
+def bag_of(model: mujoco.MjModel) -> props.HangingProp:
+    geom = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_GEOM, props.BAG.name)
+    return (
+        min(BAGS, key=lambda bag: abs(bag.half_length - model.geom_size[geom, 1])) if geom >= 0 else BAGS[0]
+    )
+
+
+def pushing_block(chest: Floats, bearing_rad: float, seconds_apart: float) -> Floats:
+    """A push is only a force. This draws it as a block, `seconds_apart` before or after it touches him."""
+    away_m = _CHEST_DEPTH_M + _BLOCK_HALF_SIZE_M + _BLOCK_SPEED_M_S * seconds_apart
+    return np.append(chest + away_m * np.array([np.cos(bearing_rad), np.sin(bearing_rad), 0]), bearing_rad)
 
 
 @dataclass(frozen=True)
@@ -85,7 +102,7 @@ def capsule(radius: float, half_length: float = 0.0) -> Loft:
     return Loft(tuple((z, size, size, 0, 0) for z, size in rings))
 
 
-def _hanging(prop: props.HangingProp) -> list[Part]:
+def hanging_parts(prop: props.HangingProp) -> list[Part]:
     shape, reach = capsule(prop.radius, prop.half_length), prop.half_length
     parts = [Part(prop.name, "hide", shape)]
     parts.append(Part(prop.name, "steel", capsule(0.006, 1.2), (0, 0, reach + prop.radius + 1.2)))
@@ -117,15 +134,16 @@ BLUE_MATERIALS = tuple(
 """They take the place of those of the same name on the second fighter."""
 PARTS = (
     *look.PARTS,
-    *(part for prop in props.HANGING_PROPS for part in _hanging(prop)),
+    *hanging_parts(props.BALL),
     Part("cube", "steel", _box(props.CUBE_HALF_SIZE)),
-    Part("block", "steel", _box(BLOCK_HALF_SIZE_M)),
+    Part("block", "steel", _box(_BLOCK_HALF_SIZE_M)),
     Part("target", "marker", capsule(0.028)),
 )
+"""Everything but the bag, whose length depends on the frame."""
 
 
 class Stage:
-    """Turns frames into the places of the things in `PARTS`."""
+    """Turns frames into the places of the things in `PARTS`, and of the bag. Either bag swings alike."""
 
     def __init__(self) -> None:
         self.model = Scene().compile()

@@ -7,11 +7,8 @@ import numpy as np
 from nakmuay.body.scene import PLAY_HZ, TICK_SECONDS
 from nakmuay.brain.joints import hinge_share
 from nakmuay.brain.recording import LEAD_TICKS, STEPS_PER_TICK, Segment
-from nakmuay.render.staging import BLOCK_HALF_SIZE_M, Camera, Frame, Stage
+from nakmuay.render.staging import BLOCK_LINGERS_SECONDS, Camera, Frame, Stage, pushing_block
 
-_CHEST_DEPTH_M = 0.13
-_BLOCK_SPEED_M_S = 3.0
-_BLOCK_LINGERS_SECONDS = 0.25
 _HEADROOM_M = 0.22
 """For the caption above him."""
 
@@ -27,13 +24,10 @@ def segment_frames(segment: Segment, stage: Stage, fps: float) -> list[Frame]:
         effort = hinge_share(segment.torque_nm[0, step : step + round(stride)]).mean(axis=0)
         aimed = segment.target.size and -1e-9 <= seconds <= event.seconds
         frame = Frame(segment.pose[step], effort=effort, target=segment.target if aimed else None)
-        if event.newtons and seconds < event.seconds + _BLOCK_LINGERS_SECONDS:
-            # The push is a force on the chest. The block is only drawn: it arrives, follows and withdraws.
+        if event.newtons and seconds < event.seconds + BLOCK_LINGERS_SECONDS:
             touching = min(max(seconds, 0), event.seconds)
             chest = stage.places(Frame(segment.pose[pushed + round(touching * PLAY_HZ)]))["chest"][:3, 3]
-            away_m = _CHEST_DEPTH_M + BLOCK_HALF_SIZE_M + _BLOCK_SPEED_M_S * abs(seconds - touching)
-            yaw = np.radians(event.heading_deg)
-            block = np.append(chest + away_m * np.array([np.cos(yaw), np.sin(yaw), 0]), yaw)
+            block = pushing_block(chest, np.radians(event.heading_deg), abs(seconds - touching))
             frame = dataclasses.replace(frame, block=block)
         frames.append(frame)
     return frames

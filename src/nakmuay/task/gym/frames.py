@@ -13,7 +13,7 @@ from nakmuay.control.controller import Controller
 from nakmuay.errors import InputError, require_choice, require_count
 from nakmuay.render.chrome import MAX_PIXELS, ChromeRenderer
 from nakmuay.render.sketch import VIEWS, pose_strip
-from nakmuay.render.staging import Camera, Frame
+from nakmuay.render.staging import Camera, Frame, bag_of
 
 CAMERAS = {
     "corner": Camera(),
@@ -70,7 +70,7 @@ class Frames:
                 ImageOps.pad(sketch, self._size, Image.Resampling.LANCZOS, sketch.getpixel((1, 1)))
             )
         frame = (
-            Frame(qpos, worlds.mocap_pos[world], target=target)
+            Frame(qpos, worlds.mocap_pos[world], target=target, bag=bag_of(worlds.model))
             if worlds.model.nmocap
             else Frame(qpos[POSE], target=target)
         )
