@@ -120,6 +120,15 @@ def test_every_condition_is_matched_in_size_and_every_move_lends_equally(study):
     assert silence.clipped_counts(32) == [10, 32]
 
 
+@pytest.mark.parametrize("study", silence.STUDIES.values())
+def test_thirty_moves_take_about_as_many_trials_as_eighteen(study):
+    def trials(moves):
+        return moves * len([*silence.plan_throws(study.sized_for(moves), RANKED[:1] * moves, WIDTH, 0, 0)])
+
+    assert study.sized_for(18) == study
+    assert trials(30) == pytest.approx(trials(18), rel=0.2)
+
+
 def test_the_study_finds_a_planted_cause(results):
     """Each move misses once its own top 40 are all held, and he falls only when every neuron is."""
     study, outcomes = dataclasses.replace(silence.STUDIES["full"], starts_per_pair=10), []

@@ -18,6 +18,7 @@ BASELINE, OWN, OTHER, RANDOM, FLOOR = "baseline", "own", "other", "random", "flo
 
 _SWEEP_TICKS = 15
 """How often the fallen are taken out. A body on the floor has many contacts, and nothing more to tell."""
+_MOST_MOVES_IN_FULL = 18
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,12 @@ class Study:
     """Trials of each move in each condition."""
     starts_per_pair: int
     """Trials of every move without every other move's neurons. With 0, each start takes one other in turn."""
+
+    def sized_for(self, moves: int) -> "Study":
+        """With many moves each gets fewer trials, so that the time and the pooled counts change little."""
+        share = min(1.0, _MOST_MOVES_IN_FULL / moves)
+        per_pair = self.starts_per_pair and max(1, round(self.starts_per_pair * share**2))
+        return Study(self.name, max(1, round(self.starts * share)), per_pair)
 
 
 STUDIES = {"quick": Study("quick", 4, 0), "full": Study("full", 10, 3)}
@@ -89,7 +96,7 @@ def silence(
     announce: Callable[[str], None] = lambda _: None,
 ) -> Table:
     """Run the study on the layer that `results` is about, from starts that did not choose the neurons."""
-    layer, seed = results["layers"][results["layer"]], results["seed"]
+    layer, seed, study = results["layers"][results["layer"]], results["seed"], study.sized_for(len(moves))
     number, rest_mean = int(results["layer"].removeprefix("actor_")), np.array(layer["rest_mean"])
     ranked = [np.array(layer["top_neurons"][move.name]) for move in moves]
     starts = Trial(policy, study.starts, 2 * seed + 1, threads).arena

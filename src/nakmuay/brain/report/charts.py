@@ -27,6 +27,7 @@ NARROW_CHARTS = ("shoves", "knockdown", "lit", "silencing")
 """These are also drawn for a phone, under their name and "_narrow"."""
 
 _WIDTH_IN, _NARROW_IN = 8.0, 4.6
+_MOST_NUMBERED_COLUMNS = 25
 
 
 def featured(recording: Recording, results: Table) -> Segment:
@@ -188,13 +189,19 @@ def _grid(
     low: float,
     high: float,
 ) -> None:
-    """A table of coloured cells, each with its number."""
-    axes.pcolormesh(values, cmap=colours, vmin=low, vmax=high, edgecolors=style.BACKGROUND, linewidth=0.6)
+    """A table of coloured cells, each with its number or, where that would be too small to read, a scale."""
+    mesh = axes.pcolormesh(
+        values, cmap=colours, vmin=low, vmax=high, edgecolors=style.BACKGROUND, linewidth=0.6
+    )
     axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=50, ha="right", rotation_mode="anchor")
     axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
     axes.invert_yaxis()
     axes.tick_params(length=0, labelsize=9.5)
     axes.spines[:].set_visible(False)
+    if len(columns) > _MOST_NUMBERED_COLUMNS:
+        axes.tick_params(labelsize=8)
+        axes.figure.colorbar(mesh, ax=axes, pad=0.01, aspect=40)
+        return
     size = min(11, 150 / len(columns))
     for (row, column), value in np.ndenumerate(values):
         bright = np.dot(colours((value - low) / (high - low))[:3], [0.3, 0.6, 0.1]) > 0.55
@@ -240,6 +247,8 @@ def _crossed(study: Table, width: int) -> Figure:
     rows += [[success(scores[index]) for scores in move["on_each"].values()] for move in moves]
     names = _labels(list(study["moves"]))
     figure, axes = _grid_figure(len(rows), f"Success in %, with a move’s top {counts[index]} neurons held")
-    _grid(axes, np.array(rows), ["none", "random", *names], names, style.RESPONSE, 0, 140)
+    # Where the cells have numbers and no scale, most are 100, and a sheet of white would hide the rest.
+    palest = 100 if len(names) > _MOST_NUMBERED_COLUMNS else 140
+    _grid(axes, np.array(rows), ["none", "random", *names], names, style.RESPONSE, 0, palest)
     axes.set(xlabel="the move that is tried", ylabel="whose neurons are held")
     return figure
