@@ -18,7 +18,7 @@ from nakmuay.task.environment import Environment
 from nakmuay.task.gym.info import unbatch
 from nakmuay.task.rewards import WEIGHTS
 
-STANCE, TECHNIQUES = "nakmuay/Stance-v0", "nakmuay/Techniques-v0"
+STANCE, TECHNIQUES, GET_UP = "nakmuay/Stance-v0", "nakmuay/Techniques-v0", "nakmuay/GetUp-v0"
 SHORT = {"episode_seconds": 0.5}
 SHORT_STEPS = 25
 
@@ -36,7 +36,9 @@ def height(controller):
 
 
 @pytest.mark.filterwarnings("ignore:.*symmetric and normalized")
-@pytest.mark.parametrize(("name", "body"), [(STANCE, "servo"), *((TECHNIQUES, body) for body in BODIES)])
+@pytest.mark.parametrize(
+    ("name", "body"), [(STANCE, "servo"), (GET_UP, "servo"), *((TECHNIQUES, body) for body in BODIES)]
+)
 def test_the_checker_passes(name, body):
     env = gymnasium.make(name, body=body).unwrapped
     check_env(env, skip_render_check=True, skip_close_check=True)
@@ -49,7 +51,7 @@ def test_the_checker_has_no_advice_when_actions_reach_one():
     )
 
 
-def test_importing_registers_both_and_loads_no_learner():
+def test_importing_registers_them_and_loads_no_learner():
     code = (
         "import sys, nakmuay, gymnasium; nakmuay.Fighter().step(); assert 'nakmuay.task' not in sys.modules;"
         f"gymnasium.spec({STANCE!r}); gymnasium.make({TECHNIQUES!r}).reset();"
@@ -96,6 +98,19 @@ def test_the_shipped_policy_lands_strikes(student):
         observations, *_, info = envs.step(student.act(observations))
         struck, hits = struck + info["struck"].sum(), hits + info["hit"].sum()
     assert struck >= hits > struck / 2
+
+
+def test_getting_up_ends_in_a_truncation_and_staying_down_in_a_termination(student):
+    envs, ends = batch(4, GET_UP, policy=student), []
+    for act in (student.act, lambda observations: np.zeros(envs.action_space.shape)):
+        observations, first = envs.reset(seed=0)[0], np.zeros((2, 4), bool)
+        assert envs.environment.controller.state.down.all()
+        while not (over := first.any(axis=0)).all():
+            observations, _, *ended, _ = envs.step(act(observations))
+            first |= np.array(ended) & ~over
+        ends.append(first.sum(axis=1))
+    (_, stood), (failed, _) = ends
+    assert stood >= 3 and failed >= 3
 
 
 def test_it_is_the_trainers_environment_to_the_bit(student):
@@ -273,6 +288,7 @@ def test_falling_is_not_solved(stance):
         ({"policy": 3}, "shipped name"),
         ({"bodie": "servo"}, "Did you mean 'body'"),
         ({"lesson": "techniques"}, "no buttons"),
+        ({"lesson": "getup"}, "to get up"),
         ({"task": {"episode": 3}}, "episode_seconds"),
         ({"task": {"rewards": {"style": 1}}}, "alive"),
         ({"task": "stance"}, "must be a dict"),

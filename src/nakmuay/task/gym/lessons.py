@@ -16,6 +16,13 @@ LESSONS: dict[str, dict[str, Any]] = {
         "shove_every_seconds": (3.0, 7.0),
         "midway_share": 0.3,
     },
+    "getup": {
+        "rise_share": 1.0,
+        "complete_scene": True,
+        "shove_newtons": (0.0, 120.0),
+        "shove_every_seconds": (2.0, 5.0),
+        "moving_shove_share": 1.0,
+    },
 }
 
 
@@ -30,4 +37,8 @@ def task_for(lesson: str, changes: TaskConfig | Mapping[str, Any] | None, policy
         raise InputError(f"task must be a dict of a recipe's [task] fields, not {changes!r}.")
     if task.technique_share and not policy.buttons:
         raise InputError("This task throws techniques, but the policy has no buttons. Choose one that has.")
+    if task.rise_share and not policy.rising:
+        raise InputError(
+            "This task is to get up, but the policy has no motion for that. Choose one that has."
+        )
     return task
