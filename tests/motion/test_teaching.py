@@ -31,13 +31,22 @@ def test_the_walk_from_a_bvh_file_to_a_shared_page(command, student, tmp_path, m
         assert result.status == 0, (line, result.err)
 
     taught = load_policy("runs/my_kick")
-    assert taught.buttons == (*student.buttons, "my_kick") and "footwork" in taught.skills
+    assert taught.buttons == (*student.buttons, "my_kick") and taught.skills == (
+        *student.skills[:-1],
+        "my_kick",
+        "rising",
+    )
+    np.testing.assert_array_equal(taught.rising.rows, student.rising.rows)
+    # The new teacher takes over the new button and nothing else, and the rest is rehearsed.
+    assert load_policy("runs/my_kick/specialist.safetensors").skills == ("stance", "my_kick")
+    assert all(taught.recipe["task"][f"{what}_share"] for what in ("rise", "aimed", "combination", "walk"))
     assert set(json.loads(Path("runs/my_kick/taught.json").read_text())["tracking"]["rms_cm"]) >= {"pelvis"}
     assert all(
         Path(name).is_file() for name in ("mine/my_kick.png", "runs/my_kick/learnt.png", "site/index.html")
     )
     fighter = Fighter("runs/my_kick")
     assert fighter.press("my_kick")[2] == taught.clips[-1].info.strike.heights[1]
+    assert np.ptp(fighter.reach("my_kick").distance) > 1
 
     Path("mine/my_kick.toml").write_text(
         Path("mine/my_kick.toml").read_text().replace("radius = 0.1", "radius = 0.2")
@@ -55,12 +64,12 @@ def test_a_file_written_by_hand_replaces_a_button_of_a_policy_that_was_taught(co
             "teach", file, "--from", start, "--out", tmp_path / radius, "--steps", 1, "--threads", 1
         )
         start = tmp_path / radius
-    assert "Replaced the button body_jab" in result.out
+    assert "Replaced the button chest_jab" in result.out
     taught = load_policy(start)
     assert (taught.buttons, taught.clips[-1].info.strike.radius, taught.skills) == (
-        ("body_jab",),
+        ("chest_jab",),
         0.07,
-        ("stance", "body_jab"),
+        ("stance", "chest_jab"),
     )
 
 

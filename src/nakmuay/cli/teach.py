@@ -61,6 +61,10 @@ def _lines(taught: "Taught") -> list[str]:
         "From the motion taught, RMS: "
         + ", ".join(f"{name} {cm:.1f} cm" for name, cm in followed.rms_cm.items()),
     ]
+    if aimed := taught.aimed:
+        lines.insert(
+            2, f"{aimed.trials} throws all over its reach: {aimed.hits} hits and {aimed.falls} falls."
+        )
     if followed.peak_speed_m_s is not None:
         lines.append(
             f"Peak speed: {followed.peak_speed_m_s:.1f} m/s, of {followed.reference_peak_speed_m_s:.1f}."

@@ -20,27 +20,36 @@ from nakmuay.learn.run.folder import FULL_POLICY, POLICY, RunFolder, Summary, en
 from nakmuay.learn.run.runner import disagreement
 from nakmuay.learn.run.train import distill, train
 from nakmuay.learn.run.trainer import Trainer
+from nakmuay.measure.flow import Thrown, aim_trials
 from nakmuay.measure.techniques import TechniqueResult, simulated_poses, technique_trials
 from nakmuay.measure.tracking import Tracking, tracking
 from nakmuay.measure.trial import AFTERMATH_SECONDS
-from nakmuay.motion.clip import FOOTWORK
+from nakmuay.motion.clip import FOOTWORK, RISING, STANCE
 from nakmuay.motion.mocap.preview import read_original
 from nakmuay.motion.preview import strip_at, telling_frames
 from nakmuay.motion.solve import Solution, solve
 from nakmuay.motion.technique import Technique, load_technique, require_button_name, technique_path
-from nakmuay.policy.file import find_policy, load_policy
+from nakmuay.policy.file import encode_policy, find_policy, load_policy
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
 from nakmuay.render.sketch import interleaved, png_bytes
+from nakmuay.task.config import TaskConfig
 
 FORMAT = 1
 LESSON_FILE, RESULT_FILE, PICTURE_FILE = "lesson.json", "taught.json", "learnt.png"
 
 _COMMAND, _TEACHER_FOLDER, _STUDENT_FOLDER = "teach", "teacher", "distilling"
+_SPECIALIST_FILE = "specialist.safetensors"
 _RESULTS = (POLICY, FULL_POLICY, RESULT_FILE, PICTURE_FILE)
 _MASTERED_HIT_SHARE, _MASTERED_FALL_SHARE = 0.8, 0.05
 _EXAMINED_EVERY_STEPS, _EXAMINED_REPEATS = 100_000, 3
 # The student copies him imperfectly, so the teacher has to pass with room to spare.
 _PASSING_MISS_RADII, _PASSING_RMS_CM, _PASSING_FALL_RATE = 0.6, 7.5, 0.15
+_AIMED_THROWS, _EXAMINED_AIMED_THROWS = 40, 20
+_FLOW_REHEARSAL = {
+    "aimed_share": 0.7, "combination_share": 0.5, "blocked_share": 0.1, "blow_share": 0.3, "prop_share": 0.3,
+    "walk_seconds": (0.3, 2.2),
+}  # fmt: skip
+_RISE_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,8 @@ class Taught:
     student: Summary
     trials: TechniqueResult
     tracking: Tracking
+    aimed: Thrown | None = None
+    """At points drawn evenly over its reach. None for a defence, and for a policy that does not flow."""
     format: int = FORMAT
 
     @property
@@ -64,6 +75,9 @@ class Taught:
             f"he falls in {falls:.0%} of throws": falls > _MASTERED_FALL_SHARE,
             f"the teacher had not passed after {self.teacher.steps:,} steps": not self.teacher.solved,
         }
+        if self.aimed:
+            share = self.aimed.hits / self.aimed.trials
+            faults[f"he hits only {share:.0%} of targets over its reach"] = share < _MASTERED_HIT_SHARE
         return [fault for fault, found in faults.items() if found]
 
 
@@ -114,7 +128,8 @@ def teach(
         Claim(RunFolder(out), _COMMAND, False, overwrite, given).check()
     last = Claim(distilling, _COMMAND, False, taking_over, given, stage=resume)
     last.check()
-    guard = OutFolder(out, _COMMAND, (LESSON_FILE, *_RESULTS), overwrite=taking_over, inputs=given)
+    names = (LESSON_FILE, *_RESULTS, *[_SPECIALIST_FILE] * lesson.teacher.task.flow)
+    guard = OutFolder(out, _COMMAND, names, overwrite=taking_over, inputs=given)
     with RunFolder(out).locked():
         kept = {out / name: (out / name).read_bytes() for name in _RESULTS if (out / name).is_file()}
         guard.update(kept | {out / LESSON_FILE: encode_json(dataclasses.asdict(lesson))})
@@ -129,7 +144,12 @@ def teach(
         )  # fmt: skip
 
         announce("Distilling him into the student, who labels the old buttons himself")
-        teachers = (lesson.source, str(teaching.path.resolve()))
+        newcomer = teaching.path
+        if lesson.teacher.task.flow:
+            # He inherits skills that he has not kept up, such as footwork, and would be asked to teach them.
+            specialist = dataclasses.replace(load_policy(teaching.policy), skills=(STANCE, technique.name))
+            guard.update({(newcomer := out / _SPECIALIST_FILE): encode_policy(specialist)})
+        teachers = (lesson.source, str(newcomer.resolve()))
         recipe = dataclasses.replace(lesson.student, start_from=lesson.source, teachers=teachers)
         carrying_on = resume and distilling.latest.follows(recipe)
         student = distill(recipe, distilling.path, steps, carrying_on, False, threads, _COMMAND)
@@ -144,6 +164,7 @@ def teach(
             student,
             technique_trials(learnt, technique.name, 1 if steps else 10, threads=threads),
             tracking(solution, poses),
+            _aimed(learnt, technique, 2 if steps else _AIMED_THROWS, 0, threads),
         )
         frames = telling_frames(solution.middle, technique.strike)
         strips = [
@@ -161,18 +182,34 @@ def teach(
 
 def _planned(technique: Technique, file: str, source: Path, seed: int) -> _Lesson:
     student = load_policy(source)
-    task = dataclasses.replace(
-        REFRESHING.task,
-        favoured=technique.name,
-        walk_share=REFRESHING.task.walk_share * (FOOTWORK in student.skills),
-        physics_hz=None if student.body in MUSCLE_BODIES else REFRESHING.task.physics_hz,
-    )
+    task = _rehearsal(student, technique.name)
     return _Lesson(
         str(source.resolve()),
         digest("start_from", str(source)),
         _teacher_recipe(technique, file, student, source, seed),
         Distillation(**vars(REFRESHING) | {"seed": seed, "task": task}),
     )
+
+
+def _rehearsal(student: Policy, name: str) -> TaskConfig:
+    """What he goes over while he learns the button `name`. He would lose whatever it left out."""
+    task = dataclasses.replace(
+        REFRESHING.task,
+        favoured=name,
+        walk_share=REFRESHING.task.walk_share * (FOOTWORK in student.skills),
+        physics_hz=None if student.body in MUSCLE_BODIES else REFRESHING.task.physics_hz,
+    )
+    if student.settings.flow:
+        task = dataclasses.replace(task, flow=True, **_FLOW_REHEARSAL)
+    if RISING in student.skills:
+        task = dataclasses.replace(task, rise_share=_RISE_SHARE, complete_scene=True)
+    return task
+
+
+def _aimed(policy: Policy, technique: Technique, count: int, seed: int, threads: int) -> Thrown | None:
+    if policy.settings.flow and technique.strike:
+        return aim_trials(policy, technique.name, count, seed, threads)
+    return None
 
 
 def _resumed(
@@ -203,9 +240,18 @@ def _resumed(
     raise InputError(f"{source} has changed since this lesson began. Start again with --overwrite.")
 
 
+def _recipe_name(technique: Technique, flows: bool) -> str:
+    if technique.strike:
+        by_hand = technique.strike.striker.endswith(("fist", "elbow"))
+    else:
+        by_hand = flows and not any(channel.endswith("_free") for key in technique.key for channel in key)
+    return f"teach-{'flow-' * flows}{'hands' if by_hand else 'legs'}"
+
+
 def _teacher_recipe(technique: Technique, file: str, student: Policy, source: Path, seed: int) -> Recipe:
-    by_hand = technique.strike is not None and technique.strike.striker.endswith(("fist", "elbow"))
-    recipe, drive = load_recipe("teach-hands" if by_hand else "teach-legs"), student.drive
+    recipe, drive = load_recipe(_recipe_name(technique, student.settings.flow is not None)), student.drive
+    # A lead-in that the student lacks would be added to his buttons.
+    lead_ins = tuple(name for name in recipe.task.lead_ins if name in {*student.buttons} - {technique.name})
     start_from, muscles = recipe.start_from, student.body in MUSCLE_BODIES
     # The shipped teachers have never met muscles, or other control settings.
     if muscles or load_policy(start_from).settings != student.settings:
@@ -215,9 +261,10 @@ def _teacher_recipe(technique: Technique, file: str, student: Policy, source: Pa
         body=student.body,
         seed=seed,
         start_from=start_from,
-        techniques=(str(Path(file).resolve()) if Path(file).is_file() else file,),
+        techniques=(str(Path(file).resolve()) if Path(file).is_file() else file, *lead_ins),
         task=dataclasses.replace(
             recipe.task,
+            lead_ins=lead_ins,
             physics_hz=None if muscles else recipe.task.physics_hz,
             episode_seconds=max(recipe.task.episode_seconds, technique.seconds + AFTERMATH_SECONDS),
         ),
@@ -238,7 +285,7 @@ def _require_same(teacher: Policy, solution: Solution, file: str | Path) -> None
 
 
 class _Examiner:
-    """Ends the teacher's training once he throws it cleanly at 500 Hz."""
+    """Ends the teacher's training once he throws it cleanly at 500 Hz, over all the reach that he has."""
 
     def __init__(self, solution: Solution) -> None:
         self._solution, self.passed = solution, False
@@ -257,7 +304,9 @@ class _Examiner:
         # Seed 0 is kept for the figures that are reported.
         result = technique_trials(policy, name, _EXAMINED_REPEATS, seed=1, threads=threads)
         widest_cm = 100 * _PASSING_MISS_RADII * strike.radius if strike else 0
-        return not result.falls and all(
-            aim.hits == aim.trials and (aim.aim.on == "bag" or aim.miss_cm <= widest_cm)
-            for aim in result.aims
-        )
+        if result.falls or any(
+            aim.hits < aim.trials or (aim.aim.on == "air" and aim.miss_cm > widest_cm) for aim in result.aims
+        ):
+            return False
+        aimed = _aimed(policy, self._solution.technique, _EXAMINED_AIMED_THROWS, 1, threads)
+        return not aimed or (not aimed.falls and aimed.hits > _MASTERED_HIT_SHARE * aimed.trials)
