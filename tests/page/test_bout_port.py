@@ -25,6 +25,10 @@ def test_a_scripted_exchange_agrees(node, red, blue, wanted, tmp_path):
         recording.run(20, *([("reset", 0.5, 0.1)] if bout.over else []))
         seen |= {kind for blow in bout.blows for kind in (blow.who, "clean" if blow.clean else "blocked")}
     recording.label = "a knockdown"
+    recording.run(1, ("reset", 0.5, 0.1))
     recording.run(30, ("blue.shove", 4000, 60))
     assert bout.blue.falls == 1
+    if bout.blue.policy.rising:
+        recording.run(60)
+        assert bout.blue.mode == "rising" and not bout.over
     assert_agreement(recording.labels, recording.expected(), recording.replayed(tmp_path))

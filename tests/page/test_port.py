@@ -6,7 +6,8 @@ import pytest
 
 from nakmuay import Fighter
 from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.control.modes import MODES
+from nakmuay.control.modes import MODES, RISING_MODE
+from nakmuay.policy.file import load_policy
 from nakmuay.policy.policy import FIRST_BUTTON
 from support.agreement import Recording, assert_agreement
 
@@ -38,6 +39,11 @@ def _walk(recording, button):
     recording.run(10, ("reset", 0.1), ("press", button))
     recording.run(70, ("press", button, "low", "air"), ("press", button, "high", "bag"), ("press", button))
     recording.run(5, ("cancel",))
+    recording.label = "a point of its own"
+    recording.run(1, ("reset", 0.4))
+    strike = recording.subject.policy.clips[FIRST_BUTTON].info.strike
+    (ahead, left), (low, _, high) = strike.target, strike.heights
+    recording.run(35, ("press", button, "middle", "air", [ahead + 0.01, left - 0.09, (low + 2 * high) / 3]))
     recording.label = "a fall with presses waiting"
     recording.run(45, ("press", button), ("press", button), ("shove", 2500, 90))
 
@@ -53,13 +59,19 @@ def _strike(recording, infos):
         )
 
 
+@pytest.fixture(scope="module", params=["shipped", "first-student"])
+def policy(request, page_policy):
+    """The first student has four aim variants and the short bag, and plays each technique to its end."""
+    return page_policy if request.param == "shipped" else load_policy(request.param)
+
+
 @pytest.fixture(scope="module")
-def compared(node, page_policy, tmp_path_factory):
+def compared(node, policy, tmp_path_factory):
     # The network rounds differently on each processor, and one touchdown magnifies that a hundredfold.
-    recording = Recording(Fighter(page_policy), shared_actions=True)
+    recording = Recording(Fighter(policy), shared_actions=True)
     _disturb(recording)
-    _walk(recording, page_policy.buttons[0])
-    _strike(recording, [clip.info for clip in page_policy.clips[FIRST_BUTTON:]])
+    _walk(recording, policy.buttons[0])
+    _strike(recording, [clip.info for clip in policy.clips[FIRST_BUTTON:]])
     return recording.labels, recording.expected(), recording.replayed(tmp_path_factory.mktemp("replay"))
 
 
@@ -83,9 +95,9 @@ def test_neurons_and_forecast_agree(compared):
     _check(compared, "before.neurons", "before.forecast")
 
 
-def test_the_recording_reaches_every_mode_and_button(compared, page_policy):
+def test_the_recording_reaches_every_mode_and_button(compared, policy):
     _, expected, _ = compared
-    assert set(expected["after.mode"].flat) == set(range(len(MODES)))
-    assert set(expected["control.clip"].flat) == set(range(len(page_policy.clips)))
+    assert set(expected["after.mode"].flat) == set(range(len(MODES))) - {RISING_MODE}
+    assert set(expected["control.clip"].flat) == set(range(len(policy.clips)))
     assert expected["after.waiting"].max() == 3 and expected["after.falls"].any()
     assert expected["result.impulse"].max() > 1

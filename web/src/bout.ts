@@ -34,9 +34,9 @@ export class Bout {
     return this.arena.blows;
   }
 
-  /** Whether one of them is down. */
+  /** Whether one of them is down and cannot get up. */
   get over(): boolean {
-    return this.fighters.some(({ mode }) => mode === "down");
+    return this.fighters.some(({ mode, policy }) => mode === "down" && !policy.rising);
   }
 
   /** Stand both up afresh, each at his phase (0 to 1) of the rhythm. */
@@ -54,6 +54,9 @@ export class Bout {
       for (const [index, corner] of this.corners.entries()) corner(fighters[index], fighters[1 - index]);
     }
     this.arena.step(...fighters.map((fighter, index) => actions[index] ?? fighter.action));
-    for (const fighter of fighters) fighter.afterTick();
+    for (const fighter of fighters) {
+      fighter.afterTick();
+      if (fighter.mode === "down" && fighter.policy.rising) fighter.getUp();
+    }
   }
 }

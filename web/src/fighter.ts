@@ -2,6 +2,8 @@
 
 import { Arena } from "./arena/arena";
 import { throwCube } from "./arena/disturb";
+import type { Hanging } from "./arena/hanging";
+import { length, subtract } from "./geometry";
 import { FighterHandle } from "./handle";
 import type { World } from "./physics/world";
 import type { Policy } from "./policy/policy";
@@ -29,5 +31,22 @@ export class Fighter extends FighterHandle {
 
   throwCube(kg: number, speed: number, heading: number): void {
     throwCube(this.world, kg, speed, this.bearing(heading));
+  }
+
+  /** Hang the bag at rest over this point of the floor. It stays until `removeBag` or a reset. */
+  hangBag(x: number, y: number): void {
+    const { roomForTheBagM } = this.world.constants;
+    if (!(length(subtract([x, y], this.position)) >= roomForTheBagM)) {
+      throw new Error(`He is standing there. Hang the bag ${roomForTheBagM} m or more from him.`);
+    }
+    this.hanging.hangBag([x, y]);
+  }
+
+  removeBag(): void {
+    this.hanging.removeBag();
+  }
+
+  get hanging(): Hanging {
+    return this.arena.hanging as Hanging;
   }
 }

@@ -4,8 +4,9 @@ import type { Arena } from "./arena/arena";
 import { towardsHim } from "./arena/disturb";
 import { type Command, NO_BUTTON } from "./control/command";
 import type { Controller } from "./control/controller";
+import { type Reach, reach } from "./control/flow";
 import type { StrikeResult } from "./control/strike";
-import { clamp, scale, type Vector } from "./geometry";
+import { clamp, level, scale, subtract, type Vector, yawed } from "./geometry";
 import type { Constants, Mode } from "./manifest";
 import type { Held } from "./policy/network";
 import { type ClipInfo, FIRST_BUTTON, normalise, type Policy } from "./policy/policy";
@@ -20,6 +21,14 @@ export function heightInMetres({ strike }: ClipInfo, height: Height | number): n
   return typeof height === "number"
     ? clamp(height, heights[0], heights[2])
     : heights[HEIGHTS.indexOf(height)];
+}
+
+/** Such as "1.15 to 1.65 m high". */
+export function describeReach(spans: Reach, part: keyof Reach): string {
+  const [least, most] = spans[part];
+  const side = (degrees: number) => `${Math.abs(degrees).toFixed(0)}° ${degrees < 0 ? "right" : "left"}`;
+  if (part === "bearing") return `from ${side(least)} to ${side(most)}`;
+  return `${least.toFixed(2)} to ${most.toFixed(2)} m ${part === "height" ? "high" : "away"}`;
 }
 
 export class FighterHandle {
@@ -55,12 +64,52 @@ export class FighterHandle {
     return FIRST_BUTTON + index;
   }
 
-  /** Presses are thrown in order. */
-  press(name: string, height: Height | number = "middle", on: Surface = "air"): void {
+  /** Presses are thrown in order. `at` is a point in the world, which takes the place of `height`. */
+  press(name: string, height: Height | number = "middle", on: Surface = "air", at?: Vector): void {
     const button = this.clipOf(name);
     const metres = heightInMetres(this.policy.clips[button].info, height);
-    this.presses.push({ name, command: { button, height: metres, onProp: on === "bag" } });
+    if (at) this.requireInReach(name, at);
+    this.presses.push({ name, command: { button, height: metres, onProp: on === "bag", at } });
     this.afterTick();
+  }
+
+  /** Press a check, a block or the cover, and keep it up until `release` or the next press. */
+  hold(name: string): void {
+    const button = this.clipOf(name);
+    if (!this.policy.clips[button].info.hold) throw new Error(`This policy cannot hold ${name}.`);
+    this.presses.push({ name, command: { button, hold: true } });
+    this.afterTick();
+  }
+
+  /** Let go of any defence that is held, or is waiting to be. */
+  release(): void {
+    for (const { command } of this.presses) command.hold = undefined;
+    this.command({ hold: false });
+  }
+
+  /** Rise from `down`, through the mode `rising`, to the stance. It does nothing if he is not down. */
+  getUp(): void {
+    if (!this.policy.rising) throw new Error("This policy has not learnt to get up. Reset him instead.");
+    const { down, getsUp } = this.controller.state;
+    this.command({ getUp: down || getsUp });
+  }
+
+  /** How far away, how far round and how high a strike's target can be. */
+  reach(name: string): Reach {
+    return reach(this.controller.library, this.policy.settings, this.clipOf(name));
+  }
+
+  /** The first part of a strike's reach that a point in the world lies outside, if there is one. */
+  outOfReach(name: string, at: Vector): keyof Reach | undefined {
+    const { state } = this.controller;
+    // In a kick his feet are no guide to where he will stand.
+    const place = state.inTechnique ? state.anchor : this.controller.standingPlace();
+    const [ahead, left] = yawed(subtract(level(at), place), -state.heading);
+    const bearing = (Math.atan2(left, ahead) * 180) / Math.PI;
+    const [given, spans] = [{ distance: Math.hypot(ahead, left), bearing, height: at[2] }, this.reach(name)];
+    return (["bearing", "distance", "height"] as const).find(
+      (part) => !(given[part] >= spans[part][0] - 1e-9 && given[part] <= spans[part][1] + 1e-9),
+    );
   }
 
   /** The names of the presses that are waiting, the next one first. */
@@ -97,6 +146,11 @@ export class FighterHandle {
 
   get mode(): Mode {
     return this.controller.state.mode;
+  }
+
+  /** Whether he is down, or is still getting up. */
+  get floored(): boolean {
+    return this.mode === "down" || this.mode === "rising";
   }
 
   /** How often he has fallen since the reset. */
@@ -181,6 +235,7 @@ export class FighterHandle {
   afterTick(): void {
     const { state } = this.controller;
     if (state.down) this.cancel();
+    else if (!state.rising && state.getsUp) this.command({ getUp: false });
     while (this.presses.length) {
       if (!this.handedOver) this.command(this.presses[0].command);
       this.handedOver = state.queuedClip !== NO_BUTTON;
@@ -195,6 +250,12 @@ export class FighterHandle {
 
   private command(command: Command): void {
     this.arena.command(command, this.fighter);
+  }
+
+  private requireInReach(name: string, at: Vector): void {
+    const part = this.outOfReach(name, at);
+    if (part)
+      throw new Error(`That point is out of reach: ${name} lands ${describeReach(this.reach(name), part)}.`);
   }
 
   private inputs(): Float32Array {

@@ -44,8 +44,8 @@ export interface MuscleConstants {
   excitationAnAction: number;
 }
 
-export type Mode = "stance" | "technique" | "walk" | "survive" | "down";
-export type Kind = "stance" | "footwork" | "technique";
+export type Mode = "stance" | "technique" | "walk" | "survive" | "down" | "rising";
+export type Kind = "stance" | "footwork" | "technique" | "rising";
 
 /** A row of the table in control/modes.py. Only those to the footwork have a mode. */
 export interface Transition {
@@ -67,7 +67,10 @@ interface ArenaConstants {
   /** By the number of fighters. */
   starts: Record<number, Start[]>;
   blownUpSpeed: number;
-  aim: { aimedAt: string[]; bodyRadiusM: number };
+  aim: { aimedAt: string[]; bodyRadiusM: number; committedSeconds: number; foresightSeconds: number };
+  nearBagM: number;
+  stayingBagHeightM: number;
+  roomForTheBagM: number;
   blows: {
     segments: string[];
     parts: string[];
@@ -87,7 +90,22 @@ interface ArenaConstants {
   };
 }
 
-export interface Constants extends ArenaConstants {
+/** control/flow.py, control/controller.py and control/library.py define these. */
+interface FlowConstants {
+  flow: {
+    stickAMetre: number;
+    stickRange: Span;
+    turnARadian: number;
+    justLandedShare: number;
+    squareEnoughRad: number;
+    anchorGain: number;
+    foresightSeconds: number;
+  };
+  rising: { rollingSeconds: number; risenPelvisM: number; strayedTiltRad: number; strayedSinkM: number[] };
+  liftedM: number;
+}
+
+export interface Constants extends ArenaConstants, FlowConstants {
   tickSeconds: number;
   modes: Mode[];
   transitions: Transition[];
@@ -109,11 +127,14 @@ export interface Constants extends ArenaConstants {
   pointBodies: string[];
   firstSole: number;
   firstAnkle: number;
+  headPoint: number;
   pelvisPoint: number;
+  aims: string[];
   aimLeftM: number;
   gaits: string[];
   weightN: number;
   clockMarks: number;
+  risingMarks: number;
   strikeMarksSeconds: number[];
   strikeMarkWidthSeconds: number;
   unreachedM: number;

@@ -15,7 +15,7 @@ import { loadBout, loadFighter } from "./load";
 type Field = [name: string, size: number];
 type Call = [method: string, ...args: unknown[]];
 type Value = number | boolean | ArrayLike<number>;
-type Groups = Record<string, object>;
+type Groups = Record<string, object | undefined>;
 
 const folder = process.argv[2];
 const script: {
@@ -56,6 +56,8 @@ function state(): Groups {
     control: controller.state,
     strike: controller.scorer.state,
     blow: Reflect.get(arena, "counters")[index],
+    sights: Reflect.get(arena, "sights")[index],
+    hanging: Reflect.get(arena, "hanging"),
   }));
   return { data: world.data, world, ...own };
 }

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from nakmuay.arena import aim, arena, blows, disturb
+from nakmuay.arena import aim, arena, blows, disturb, hanging
 from nakmuay.body import props
 from nakmuay.body.muscles import FORCE_PARAMETER, MAX_STRENGTH, MUSCLE_BODIES, Musculature, musculature
 from nakmuay.body.ring import Ring
@@ -20,11 +20,12 @@ from nakmuay.brain.analysis.silence import COUNTS
 from nakmuay.brain.events import SHOVE_N
 from nakmuay.brain.legend import chart_settings
 from nakmuay.brain.recording import LEAD_TICKS
-from nakmuay.control import allocation, drive, modes, observation, strike
+from nakmuay.control import allocation, controller, drive, flow, library, modes, observation, strike
 from nakmuay.control.muscles import LEG_HINGES
 from nakmuay.errors import InputError
 from nakmuay.export.muscle_look import muscle_look
 from nakmuay.export.scene_xml import scene_xml
+from nakmuay.fighter import _ROOM_FOR_THE_BAG_M
 from nakmuay.handle import QUIET_STANCE_SECONDS
 from nakmuay.measure.trial import WARM_UP_SECONDS, ticks
 from nakmuay.motion import clip
@@ -70,6 +71,7 @@ def data_files(policy: Policy, other_bodies: Sequence[str] = ()) -> dict[str, by
     scene, ring, weights = scene_xml(spec, model), ring_xml(policy, policy), encode_policy(policy)
     muscles = musculature(policy.body) if policy.body in MUSCLE_BODIES else Musculature((), None)
     folders = {body: body_folder(body) for body in other_bodies} | {policy.body: ""}
+    constants = _constants() | _flow_constants() | _arena_constants() | _prop_constants(policy)
     manifest = {
         "body": policy.body,
         "bodies": [
@@ -84,7 +86,7 @@ def data_files(policy: Policy, other_bodies: Sequence[str] = ()) -> dict[str, by
         ],
         # A compressed response does not tell the progress bar how much it will unpack to.
         "bytes": {"scene": len(scene), "ring": len(ring), "policy": len(weights)},
-        "constants": _constants() | _arena_constants() | {"muscles": _muscle_constants(muscles)},
+        "constants": constants | {"muscles": _muscle_constants(muscles)},
         "look": look_data(bare=bool(muscles.names)) | {"muscles": muscle_look(muscles)},
         "brain": chart_settings(policy.body, LIT_ABOVE) | _brain(),
     }
@@ -123,19 +125,51 @@ def _constants() -> dict[str, Any]:
         "point_bodies": clip.POINT_BODIES,
         "first_sole": clip.SOLES.start,
         "first_ankle": clip.ANKLES.start,
+        "head_point": clip.HEAD,
         "pelvis_point": clip.PELVIS,
+        "aims": clip.AIMS,
         "aim_left_m": clip.AIM_LEFT_M,
         "gaits": clip.GAITS,
         "weight_n": observation.WEIGHT_N,
         "clock_marks": observation.CLOCK_MARKS,
+        "rising_marks": observation.RISING_MARKS,
         "strike_marks_seconds": observation.STRIKE_MARKS_SECONDS,
         "strike_mark_width_seconds": observation.STRIKE_MARK_WIDTH_SECONDS,
         "unreached_m": strike.UNREACHED_M,
         "touch_radius_m": strike.TOUCH_RADIUS_M,
-        "hanging_props": [
-            dataclasses.asdict(prop) | {"lowest_centre": prop.lowest_centre} for prop in props.HANGING_PROPS
-        ],
         "shove_seconds": disturb.SHOVE_SECONDS,
+    }
+
+
+def _flow_constants() -> dict[str, Any]:
+    return {
+        "flow": {
+            "stick_a_metre": flow._STICK_A_METRE,
+            "stick_range": flow._STICK_RANGE,
+            "turn_a_radian": flow._TURN_A_RADIAN,
+            "just_landed_share": flow._JUST_LANDED_SHARE,
+            "square_enough_rad": flow._SQUARE_ENOUGH_RAD,
+            "anchor_gain": flow._ANCHOR_GAIN,
+            "foresight_seconds": flow._FORESIGHT_SECONDS,
+        },
+        "rising": {
+            "rolling_seconds": controller.ROLLING_SECONDS,
+            "risen_pelvis_m": controller._RISEN_PELVIS_M,
+            "strayed_tilt_rad": controller._STRAYED_TILT_RAD,
+            "strayed_sink_m": controller._STRAYED_SINK_M,
+        },
+        "lifted_m": library._LIFTED_M,
+    }
+
+
+def _prop_constants(policy: Policy) -> dict[str, Any]:
+    return {
+        "hanging_props": [
+            dataclasses.asdict(prop) | {"lowest_centre": prop.lowest_centre} for prop in policy.scene.hanging
+        ],
+        "near_bag_m": hanging.NEAR_BAG_M,
+        "staying_bag_height_m": props.BAG.lowest_centre,
+        "room_for_the_bag_m": _ROOM_FOR_THE_BAG_M,
         "cube": {
             "half_size": props.CUBE_HALF_SIZE,
             "parked_damping": props.CUBE_PARKED_DAMPING,
@@ -156,7 +190,12 @@ def _arena_constants() -> dict[str, Any]:
             for count, starts in arena._STARTS.items()
         },
         "blown_up_speed": arena.BLOWN_UP_SPEED,
-        "aim": {"aimed_at": aim._AIMED_AT, "body_radius_m": aim.BODY_RADIUS_M},
+        "aim": {
+            "aimed_at": aim._AIMED_AT,
+            "body_radius_m": aim.BODY_RADIUS_M,
+            "committed_seconds": aim._COMMITTED_SECONDS,
+            "foresight_seconds": aim._FORESIGHT_SECONDS,
+        },
         "blows": {
             "segments": [segment.name for segment in SEGMENTS],
             "parts": blows.PARTS,

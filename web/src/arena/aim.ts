@@ -1,22 +1,68 @@
-/** Where on the opponent a strike goes. */
+/** Keeps a strike that was given no point of its own aimed at the swinging bag, or at the opponent. */
 
-import type { Controller } from "../control/controller";
-import { add, clamp, level, subtract, type Vector, vectorAt, yawed } from "../geometry";
+import { type Command, NO_BUTTON } from "../control/command";
+import { Controller } from "../control/controller";
+import { add, length, level, subtract, type Vector, vectorAt, yawed } from "../geometry";
 import type { Strike } from "../policy/policy";
+import type { Hanging } from "./hanging";
 
-/** For a strike that has just begun: the point in reach nearest to his body at its height. */
-export function aimAtOpponent(
-  { state, settings, view }: Controller,
-  other: Controller,
-  strike: Strike,
-): Vector {
-  const { aimedAt, bodyRadiusM } = view.constants.aim;
-  const height = state.target[2];
-  const part = aimedAt
-    .map((name) => vectorAt(view.world.xpos, other.view.bodyId(name)))
-    .reduce((best, next) => (Math.abs(next[2] - height) < Math.abs(best[2] - height) ? next : best));
-  const wanted = subtract(yawed(subtract(level(part), state.anchor), -state.heading), [bodyRadiusM, 0]);
-  const leeway = [strike.radius, settings.widestAimM];
-  const nearest = strike.target.map((usual, i) => clamp(wanted[i], usual - leeway[i], usual + leeway[i]));
-  return [...add(state.anchor, yawed(nearest, state.heading)), height];
+export class Sights {
+  /** Whether the waiting press, and the technique under way, leave their aim to this. */
+  waiting = false;
+  current = false;
+
+  /** `mark` is the opponent, or what hangs the bag. */
+  constructor(
+    private readonly own: Controller,
+    private readonly mark: Controller | Hanging,
+  ) {}
+
+  note({ button, at, target }: Command): void {
+    if (button !== undefined) this.waiting = !at;
+    if (target) this.current = false;
+  }
+
+  /** Call as a technique starts. One that finds no bag near has a prop hung at its target instead. */
+  begin(): void {
+    this.current = this.waiting && (this.mark instanceof Controller || this.mark.bagNear);
+  }
+
+  follow(): void {
+    const { own, mark } = this;
+    const { state, library, settings } = own;
+    const sparring = mark instanceof Controller;
+    if (!sparring && !mark.bagNear) return;
+
+    const next = library.info(state.queuedClip).strike;
+    if (this.waiting && state.queuedClip !== NO_BUTTON && next && (sparring || state.queuedOnProp)) {
+      const at = this.point(next, state.queuedHeight, next.time);
+      // He does not chase an opponent who is further off than he could step.
+      const beyondM = length(subtract(level(at), own.standingPlace())) - length(next.target);
+      own.command({ at: sparring && beyondM > (settings.flow?.stepInM ?? -Infinity) ? null : at });
+    }
+    const { strike } = library.info(state.clip);
+    if (!this.current || !strike || !(sparring || state.onProp)) return;
+    const toGo = strike.time - library.secondsInto(state);
+    if (toGo <= library.constants.aim.committedSeconds) return;
+    const point = this.point(strike, state.target[2], toGo);
+    own.command({ target: sparring ? this.withinLeeway(strike, point) : point });
+  }
+
+  private point(strike: Strike, height: number, seconds: number): Vector {
+    const { own, mark } = this;
+    const { aimedAt, bodyRadiusM, foresightSeconds } = own.view.constants.aim;
+    if (!(mark instanceof Controller))
+      return mark.pointOnBag(strike, height, Math.min(seconds, foresightSeconds));
+    const part = aimedAt
+      .map((name) => vectorAt(own.view.world.xpos, mark.view.bodyId(name)))
+      .reduce((best, next) => (Math.abs(next[2] - height) < Math.abs(best[2] - height) ? next : best));
+    return [...subtract(level(part), yawed([bodyRadiusM, 0], own.state.heading)), height];
+  }
+
+  /** An opponent can get away in mid-strike, and he must not be drawn off his feet after him. */
+  private withinLeeway(strike: Strike, point: Vector): Vector {
+    const { state, library } = this.own;
+    const nearest = add(strike.target, library.withinLeeway(library.aside(state, point), state.clip));
+    return [...add(state.anchor, yawed(nearest, state.heading)), point[2]];
+  }
 }

@@ -8,9 +8,9 @@ import type { Constants, Start } from "../manifest";
 import { View } from "../physics/view";
 import type { World } from "../physics/world";
 import type { Policy } from "../policy/policy";
-import { aimAtOpponent } from "./aim";
+import { Sights } from "./aim";
 import { type Blow, BlowCounter } from "./blows";
-import { hangProps } from "./hanging";
+import { Hanging } from "./hanging";
 
 /** A policy, with the constants of its body. */
 export interface Entrant {
@@ -27,6 +27,9 @@ export class Arena {
   readonly blows: Blow[] = [];
   /** As of the last tick. It counts as a fall. */
   diverged = false;
+  /** A ring has no props. */
+  readonly hanging: Hanging | undefined;
+  private readonly sights: Sights[];
   private readonly starts: Start[];
   private readonly counters: BlowCounter[];
   private shoves: { body: number; force: Vector; secondsLeft: number }[] = [];
@@ -44,6 +47,10 @@ export class Arena {
     this.counters = blue
       ? [new BlowCounter(red, blue, this.blows), new BlowCounter(blue, red, this.blows)]
       : [];
+    this.hanging = blue ? undefined : new Hanging(red);
+    this.sights = this.hanging
+      ? [new Sights(red, this.hanging)]
+      : [new Sights(red, blue), new Sights(blue, red)];
     this.falls = entrants.map(() => 0);
     this.stand(entrants.map(() => 0));
   }
@@ -54,6 +61,7 @@ export class Arena {
     world.reset();
     [this.seconds, this.diverged, this.shoves, this.blows.length] = [0, false, [], 0];
     this.falls.fill(0);
+    if (this.hanging) this.hanging.bagStays = false;
     for (const [fighter, controller] of controllers.entries()) {
       startInStance(controller, phases[fighter], starts[fighter].heading);
       poseAsReference(controller, starts[fighter].place);
@@ -64,7 +72,12 @@ export class Arena {
   }
 
   command(command: Command, fighter: number): void {
-    if (this.controllers[fighter].command(command)) this.beganTechnique(fighter);
+    const [controller, sights] = [this.controllers[fighter], this.sights[fighter]];
+    controller.command(command);
+    sights.note(command);
+    if (command.button === undefined) return;
+    sights.follow();
+    if (controller.startPress()) this.beganTechnique(fighter);
   }
 
   /** Push his chest with `force`, in newtons, from the next tick on. */
@@ -92,6 +105,7 @@ export class Arena {
     for (const [fighter, controller] of controllers.entries()) {
       const { state } = controller;
       const wasDown = state.down;
+      this.sights[fighter].follow();
       if (controller.afterPhysics()) this.beganTechnique(fighter);
       state.down ||= this.diverged;
       this.falls[fighter] += Number(state.down && !wasDown);
@@ -99,11 +113,10 @@ export class Arena {
   }
 
   private beganTechnique(fighter: number): void {
-    const [own, other] = [this.controllers[fighter], this.controllers[1 - fighter]];
-    const { strike } = own.library.infos[own.state.clip];
-    hangProps(own, own.state.onProp ? strike : undefined, own.state.target);
+    const { state, library } = this.controllers[fighter];
+    this.sights[fighter].begin();
+    this.hanging?.hangForStrike(state.onProp ? library.info(state.clip).strike : undefined, state.target);
     this.counters[fighter]?.begin();
-    if (other && strike) own.command({ target: aimAtOpponent(own, other, strike) });
   }
 
   /** A shove that ends within the tick is spread over it, so that its impulse is exact. */

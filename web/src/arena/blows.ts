@@ -58,9 +58,9 @@ export class BlowCounter {
 
   afterSubstep(seconds: number): void {
     const { state, library, settings, scorer, view } = this.own;
-    const { strike } = library.infos[state.clip];
+    const { strike } = library.info(state.clip);
     if (!strike) return;
-    const overdue = state.progress * library.seconds(state.clip) - strike.time;
+    const overdue = library.secondsInto(state) - strike.time;
     if (overdue > settings.strikeWindowSeconds + 1e-6) return;
     const { sensordata, timestep } = view.world;
     const sensed = span(sensordata, this.columns[strike.striker]);

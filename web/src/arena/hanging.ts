@@ -1,24 +1,105 @@
-/** Hangs the bag or the ball where a strike asks for it. */
+/** The bag and the ball: where they hang, and for how long. */
 
 import type { Controller } from "../control/controller";
-import { add, length, scale, span, type Vector, yawed } from "../geometry";
-import type { HangingProp } from "../manifest";
+import {
+  add,
+  length,
+  level,
+  scale,
+  span,
+  subtract,
+  upInFrame,
+  type Vector,
+  vectorAt,
+  yawed,
+} from "../geometry";
+import type { HangingProp, Span } from "../manifest";
+import type { World } from "../physics/world";
 import type { Strike } from "../policy/policy";
 
-/** Hang a strike's prop at rest behind `target`, and put the others away. With no strike, all go. */
-export function hangProps({ view, state }: Controller, strike: Strike | undefined, target: Vector): void {
-  const { world } = view;
-  const { model } = world;
-  if (!model.nmocap) return;
-  for (const prop of view.constants.hangingProps) {
-    const [position, velocity] = world.bodyState(prop.name);
-    const mocap = model.body_mocapid[world.id("body", `${prop.name}_rest`)];
-    const approach = strike?.prop === prop.name && yawed(strike.approach, state.heading);
-    world.field("mocap_pos").set(approach ? hangingCentre(prop, target, approach) : prop.parkedAt, 3 * mocap);
-    world.qpos.set(span(model.qpos0, position), position[0]);
-    world.qvel.fill(0, ...velocity);
+/** A prop, and where the scene keeps its state. */
+interface Hung extends HangingProp {
+  mocap: number;
+  position: Span;
+  velocity: Span;
+}
+
+/** A prop is either hung for one strike, at its target, or is a bag that stays until it is removed. */
+export class Hanging {
+  bagStays = false;
+  private readonly world: World;
+  private readonly bag: Hung;
+  private readonly ball: Hung;
+
+  constructor(private readonly controller: Controller) {
+    const { world, constants } = controller.view;
+    this.world = world;
+    [this.bag, this.ball] = constants.hangingProps.map((prop) => {
+      const [position, velocity] = world.bodyState(prop.name);
+      const mocap = world.model.body_mocapid[world.id("body", `${prop.name}_rest`)];
+      return { ...prop, mocap, position, velocity };
+    });
   }
-  world.forward();
+
+  /** At rest, over `place` on the floor. */
+  hangBag(place: Vector): void {
+    this.put(this.bag, [...place, this.world.constants.stayingBagHeightM]);
+    this.bagStays = true;
+    this.world.forward();
+  }
+
+  removeBag(): void {
+    this.put(this.bag, this.bag.parkedAt);
+    this.bagStays = false;
+    this.world.forward();
+  }
+
+  get bagNear(): boolean {
+    const away = level(subtract(this.bagAtRest, this.controller.senses.comWorld));
+    return this.bagStays && length(away) <= this.world.constants.nearBagM;
+  }
+
+  /** Put away what the last technique had, and hang a prop at `target` for a `strike` that has none. */
+  hangForStrike(strike: Strike | undefined, target: Vector): void {
+    const { bag, ball } = this;
+    const { state, settings } = this.controller;
+    this.put(ball, ball.parkedAt);
+    if (!this.bagStays) this.put(bag, bag.parkedAt);
+    if (strike && !this.bagNear) {
+      const prop = strike.prop === ball.name ? ball : bag;
+      const centre = hangingCentre(prop, target, yawed(strike.approach, state.heading));
+      if (prop === bag) this.bagStays = Boolean(settings.flow);
+      if (prop === bag && settings.flow) centre[2] = bag.lowestCentre;
+      this.put(prop, centre);
+    }
+    this.world.forward();
+  }
+
+  /** Where a strike would meet the bag's surface at `height`, `seconds` from now. */
+  pointOnBag(strike: Strike, height: number, seconds: number): Vector {
+    const { world, bag } = this;
+    const hook = add(this.bagAtRest, [0, 0, bag.chainLength]);
+    const [w, x, y, z] = span(world.qpos, bag.position);
+    const axis = upInFrame([w, -x, -y, -z]);
+    const below = hook[2] - height;
+    const now = subtract(level(hook), scale(axis, below / axis[2]));
+    // The spin is in the bag's own frame, which may have twisted on its chain.
+    const spin = yawed(span(world.qvel, bag.velocity), 2 * Math.atan2(z, w));
+    const centre = add(now, scale([-spin[1], spin[0]], below * seconds));
+    const inwards = yawed(level(strike.approach), this.controller.state.heading);
+    return [...subtract(centre, scale(inwards, bag.radius / length(inwards))), height];
+  }
+
+  private get bagAtRest(): Vector {
+    return vectorAt(this.world.field("mocap_pos"), this.bag.mocap);
+  }
+
+  private put({ mocap, position, velocity }: Hung, centre: Vector): void {
+    const { world } = this;
+    world.qpos.set(span(world.model.qpos0, position), position[0]);
+    world.qvel.fill(0, ...velocity);
+    world.field("mocap_pos").set(centre, 3 * mocap);
+  }
 }
 
 /** Where to hang a prop so that a limb travelling along `approach` meets its surface at `target`. */

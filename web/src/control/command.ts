@@ -9,7 +9,11 @@ export interface Command {
   button?: number;
   height?: number;
   onProp?: boolean;
+  /** Null is at its usual target. */
+  at?: Vector | null;
+  hold?: boolean;
   target?: Vector;
+  getUp?: boolean;
   stick?: Vector;
   turn?: number;
 }

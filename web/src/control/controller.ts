@@ -1,18 +1,19 @@
 /** One fighter's part of a tick: command -> reference -> observation -> (the network) -> drive. */
 
-import { add, clamp, dot, length, level, midpoint, subtract, type Vector, yawed } from "../geometry";
+import { add, clamp, dot, length, level, span, upInFrame, type Vector, yawed, zeros } from "../geometry";
 import type { View } from "../physics/view";
 import type { Control } from "../physics/world";
 import type { Policy } from "../policy/policy";
 import type { ControlSettings } from "../policy/settings";
 import { type Command, NO_BUTTON } from "./command";
 import { type Drive, makeDrive } from "./drive";
+import * as flow from "./flow";
 import * as footwork from "./footwork";
 import { Library } from "./library";
 import { observe } from "./observation";
 import { advanceReference, easeIntoClip } from "./reference";
 import { type Senses, Sensing } from "./senses";
-import { ControlState, FOOTWORK_CLIP, STANCE_CLIP } from "./state";
+import { ControlState, FOOTWORK_CLIP, RISING_CLIP, STANCE_CLIP } from "./state";
 import { StrikeScorer } from "./strike";
 
 const ALMOST_ONE = 1 - 1e-9;
@@ -35,7 +36,7 @@ export class Controller {
     readonly view: View,
   ) {
     this.settings = policy.settings;
-    this.library = new Library(policy.clips, view.constants);
+    this.library = new Library(policy, view.constants);
     this.drive = makeDrive(policy, view, this.library);
     this.state = new ControlState(view.constants, this.drive.actionScale[0].length);
     this.scorer = new StrikeScorer(view, this.library, this.settings);
@@ -47,24 +48,37 @@ export class Controller {
     this.senses = this.sensing.read(this.state);
   }
 
-  /** A press starts at once in the stance. Returns whether one has. */
-  command({ button, height = 0, onProp = false, target, stick, turn }: Command): boolean {
+  /** Call `startPress` next, so that a press does not lose a tick. */
+  command({ button, height = 0, onProp = false, at, hold, target, getUp, stick, turn }: Command): void {
     const { state } = this;
     state.stick = stick ?? state.stick;
     state.turn = turn ?? state.turn;
+    state.getsUp = getUp ?? state.getsUp;
     if (button !== undefined) {
       state.queuedClip = state.down ? NO_BUTTON : button;
-      state.queuedHeight = height;
-      state.queuedOnProp = onProp;
+      [state.queuedHeight, state.queuedOnProp] = [height, onProp];
+      [state.queuedAimed, state.queuedHeld, state.closingTicks] = [false, false, 0];
     }
-    const starts = Boolean(button) && state.mode === "stance";
-    if (starts) this.startTechnique();
+    if (hold !== undefined) {
+      state.queuedHeld = hold;
+      state.held &&= hold;
+    }
+    if (at !== undefined) state.queuedAimed = Boolean(at && this.library.info(state.queuedClip).strike);
+    if (at && state.queuedAimed) [state.queuedPlace, state.queuedHeight] = [level(at), at[2]];
     state.target = target ?? state.target;
-    return starts;
+  }
+
+  /** Start the waiting press if he is in the stance and in range, and return whether he was. */
+  startPress(): boolean {
+    const { state } = this;
+    if (state.mode !== "stance" || state.queuedClip === NO_BUTTON) return false;
+    if (state.queuedAimed && flow.steer(state, this.senses, this.library, this.settings)) return false;
+    this.startTechnique();
+    return true;
   }
 
   observation(): Vector {
-    const blocks = observe(this.state, this.senses, this.view, this.library, this.settings);
+    const blocks = observe(this.state, this.senses, this.view, this.library);
     return this.policy.blocks.flatMap(({ name, size }) => {
       if (blocks[name]?.length !== size) throw new Error(`The page cannot provide the input "${name}".`);
       return blocks[name];
@@ -76,7 +90,8 @@ export class Controller {
     const { state, settings } = this;
     const actionScale = this.drive.actionScale[Number(state.surviving)];
     state.correction = state.correction.map((correction, i) => {
-      const asked = state.down ? 0 : clamp(action[i], -settings.actionLimit, settings.actionLimit);
+      const asked =
+        state.down && !state.rising ? 0 : clamp(action[i], -settings.actionLimit, settings.actionLimit);
       return correction + settings.actionFilter * (asked * actionScale[i] - correction);
     });
     return this.drive.control(state);
@@ -86,50 +101,60 @@ export class Controller {
   afterPhysics(): boolean {
     const { state, settings, library } = this;
     const { tickSeconds } = library.constants;
+    const closing = flow.steer(state, this.senses, library, settings);
     const askedVelocity = footwork.askedVelocity(state, library, settings);
     footwork.planVelocity(state, askedVelocity, this.senses.headingError, settings, tickSeconds);
     const halfBefore = state.progress >= 0.5;
     state.progress += this.progressRate() * tickSeconds;
     const ended = state.progress >= ALMOST_ONE;
-    if (ended && !state.inTechnique) state.progress = Math.max(state.progress - 1, 0);
+    if (ended && !state.inTechnique && !state.rising) state.progress = Math.max(state.progress - 1, 0);
+    if (settings.flow) flow.followWithAnchor(state, this.senses, library);
     advanceReference(state, library, settings);
     this.sense();
+    // Which way he faces means little on the floor, so he keeps whichever he gets up with.
+    if (state.rising) [state.heading, this.senses.headingError] = [this.senses.facing, 0];
     this.scorer.afterTick(state);
     const facts = this.facts(ended, state.progress >= 0.5 !== halfBefore, askedVelocity);
-    return this.followTransitions(facts, askedVelocity);
+    facts.steered &&= !closing;
+    return this.followTransitions({ ...facts, ...this.flowFacts(closing) }, askedVelocity);
   }
 
   /** The share of its clip that he covers in a second. */
   progressRate(): number {
     const { state, library } = this;
     if (state.stepping) return 1 / footwork.cycleSeconds(state.velocity, library);
-    return state.clip === STANCE_CLIP && state.surviving ? 0 : 1 / library.seconds(state.clip);
+    const rate = 1 / library.seconds(state.clip);
+    const holding = state.held && state.progress >= rate * (library.info(state.clip).hold || Infinity) - 1e-6;
+    return holding || (state.clip === STANCE_CLIP && state.surviving) ? 0 : rate;
   }
 
-  /** Where a technique that began now would put its target. */
+  /** Where a technique that began now would have its usual target. */
   nextTarget(clip: number, heightM: number): Vector {
     const offset = this.library.infos[clip].strike?.target ?? [0, 0];
     return [...add(this.standingPlace(), yawed(offset, this.state.heading)), heightM];
   }
 
   /** Where on the floor a technique that began now would have its origin. */
-  private standingPlace(): Vector {
-    const [left, right] = this.senses.solesWorld;
-    return subtract(level(midpoint(left, right)), yawed(this.library.betweenSoles, this.state.heading));
+  standingPlace(): Vector {
+    return flow.standingPlace(this.state, this.senses, this.library, this.settings);
   }
 
   private updateSurvival(): void {
     const { state, senses, settings } = this;
     const standing = state.clip === STANCE_CLIP;
-    state.down ||= this.view.qpos[2] < settings.fallenHeightM;
+    const heightM = this.view.qpos[2];
+    const risen = state.rising && heightM > this.view.constants.rising.risenPelvisM;
+    state.down = (state.down || heightM < settings.fallenHeightM) && !risen;
+    state.downTicks = state.down && !state.rising ? state.downTicks + 1 : 0;
     if (state.down) state.queuedClip = NO_BUTTON;
     const toppling = senses.imbalance > (standing ? settings.stanceMarginM : settings.movingMarginM);
     const restless = state.surviving && standing && length(senses.comVelocity) > settings.calmSpeed;
     const alarmed = toppling || restless || state.down;
     state.surviveTicks = alarmed ? settings.calmTicks : Math.max(state.surviveTicks - 1, 0);
+    if (state.rising) state.surviveTicks = 0;
   }
 
-  /** Count the tick, and say which facts now hold. */
+  /** Count the tick, and say which of the facts about his balance and steps now hold. */
   private facts(ended: boolean, crossedHalf: boolean, askedVelocity: Vector): Facts {
     const { state, senses, settings } = this;
     const wasSurviving = state.surviving;
@@ -153,10 +178,34 @@ export class Controller {
       finished: state.inTechnique && ended,
       stopped,
       pausing: state.pauseTicks > 0,
-      pressed: state.queuedClip !== NO_BUTTON,
       steered: askedVelocity.some(Boolean),
       unsettled: !settled && !stopped && (ended || calmed),
     };
+  }
+
+  /** The same for the rest, which are about the waiting press and getting up. */
+  private flowFacts(closing: boolean): Facts {
+    const { state, senses, library, scorer } = this;
+    const settings = this.settings.flow;
+    const waiting = state.queuedClip !== NO_BUTTON;
+    state.closingTicks += Number(closing && state.stepping);
+    state.held &&= !waiting;
+    const facts: Facts = { pressed: waiting && !closing, closing: waiting && closing };
+    if (settings && waiting) {
+      // A strike's result stands for a tick before the next one clears it.
+      facts.ready = flow.ready(state, library, settings) && !scorer.state.outward && !scorer.justEnded;
+      facts.footed = flow.footed(state, senses, library, settings);
+    }
+    if (settings && this.policy.rising) {
+      const { rising, headPoint, pelvisPoint } = library.constants;
+      const rolled = library.secondsInto(state) > 1.5 * rising.rollingSeconds;
+      const sunk = [headPoint, pelvisPoint].some(
+        (point, i) => senses.pointErrors[point][2] < -rising.strayedSinkM[i],
+      );
+      facts.rested = state.getsUp && state.downTicks >= settings.lyingTicks;
+      facts.strayed = state.rising && rolled && (sunk || length(senses.tilt) > rising.strayedTiltRad);
+    }
+    return facts;
   }
 
   private followTransitions(facts: Facts, askedVelocity: Vector): boolean {
@@ -172,9 +221,11 @@ export class Controller {
       } else if (to === "footwork") {
         this.startSteps(askedVelocity);
         state.steppingMode = modes.indexOf(mode);
-      } else this.switchTo(STANCE_CLIP, 0);
+      } else if (to === "rising") this.startRising();
+      else this.switchTo(STANCE_CLIP, 0);
     }
     if (facts.steered) state.steppingMode = modes.indexOf("walk");
+    if (facts.closing) state.steppingMode = modes.indexOf("technique");
     return began;
   }
 
@@ -190,11 +241,29 @@ export class Controller {
     const { state } = this;
     const clip = state.queuedClip;
     state.anchor = this.standingPlace();
-    state.target = this.nextTarget(clip, state.queuedHeight);
+    state.target = state.queuedAimed
+      ? [...state.queuedPlace, state.queuedHeight]
+      : this.nextTarget(clip, state.queuedHeight);
     state.onProp = state.queuedOnProp && Boolean(this.library.infos[clip].strike);
     state.queuedClip = NO_BUTTON;
     this.switchTo(clip, 0);
+    state.held = state.queuedHeld;
     this.scorer.begin(state);
+  }
+
+  /** At the moment of the roll when the clip lies most as he does. */
+  private startRising(): void {
+    const { library } = this;
+    const { tickSeconds, rising } = library.constants;
+    const moments = zeros(Math.floor(rising.rollingSeconds / tickSeconds + 1e-6) + 1).map(
+      (_, tick) => (tick * tickSeconds) / library.seconds(RISING_CLIP),
+    );
+    const up = upInFrame(span(this.view.qpos, [3, 7]));
+    const likeness = moments.map((progress) =>
+      dot(up, upInFrame(library.column(library.sample(RISING_CLIP, progress), "pelvisQuat"))),
+    );
+    this.state.surviveTicks = 0;
+    this.switchTo(RISING_CLIP, moments[likeness.indexOf(Math.max(...likeness))]);
   }
 
   private switchTo(clip: number, progress: number): void {
@@ -203,6 +272,7 @@ export class Controller {
     state.progress = progress;
     state.velocity = [0, 0, 0];
     state.beats = state.idleBeats = 0;
+    state.held = false;
     easeIntoClip(state, this.library, this.settings);
   }
 }

@@ -5,12 +5,12 @@ import type { ControlSettings } from "../policy/settings";
 import type { Blend, Library } from "./library";
 import type { ControlState } from "./state";
 
-/** The forward, left and turning speeds that the controls ask for. A waiting press stops him. */
+/** The forward, left and turning speeds that his steering asks for. */
 export function askedVelocity(state: ControlState, library: Library, settings: ControlSettings): Vector {
-  if (state.queuedClip !== 0) return zeros(3);
+  const [stick, turn] = [level(state.steering), state.steering[2]];
   const speed = library.gaitSpeed;
-  const push = length(state.stick);
-  const direction = scale(state.stick, 1 / Math.max(push, 1e-9));
+  const push = length(stick);
+  const direction = scale(stick, 1 / Math.max(push, 1e-9));
   const dash = clamp((push - settings.dashStick) / (settings.fullDashStick - settings.dashStick), 0, 1);
   const hurry = 1 + dash * (settings.dashGain - 1);
   const forward = speed.forward + dash * (speed.dash - speed.forward);
@@ -18,7 +18,7 @@ export function askedVelocity(state: ControlState, library: Library, settings: C
   // The top speed in each direction lies on an ellipse.
   const top = 1 / Math.max(Math.hypot(direction[0] / along, direction[1] / (hurry * speed.left)), 1e-9);
   const share = push > settings.deadZone ? Math.min(push / settings.dashStick, 1) : 0;
-  const turning = Math.abs(state.turn) > settings.deadZone ? state.turn * speed.turn_left : 0;
+  const turning = Math.abs(turn) > settings.deadZone ? turn * speed.turn_left : 0;
   return [...scale(direction, top * share), turning];
 }
 
@@ -34,7 +34,7 @@ export function planVelocity(
     state.velocity = zeros(3);
     return;
   }
-  const shortSteps = length(state.stick) < settings.shortStepStick && asked[2] === 0;
+  const shortSteps = length(level(state.steering)) < settings.shortStepStick && asked[2] === 0;
   const goal = shortSteps && state.beats >= 2 ? zeros(3) : [...asked];
   state.heading += goal[2] * tickSeconds;
   goal[2] = clamp(goal[2] - settings.settlingTurnGain * headingError, -1.2, 1.2);

@@ -3,7 +3,6 @@
 import { add, clamp, level, span, subtract, upInFrame, type Vector, yawed, zeros } from "../geometry";
 import type { View } from "../physics/view";
 import { FIRST_BUTTON } from "../policy/policy";
-import type { ControlSettings } from "../policy/settings";
 import type { Library } from "./library";
 import { aim } from "./reference";
 import type { Senses } from "./senses";
@@ -11,10 +10,13 @@ import { type ControlState, STANCE_CLIP } from "./state";
 
 const onlyIf = (condition: boolean, values: Vector): Vector => (condition ? values : zeros(values.length));
 const ramp = (distance: number): number => Math.max(1 - Math.abs(distance), 0);
+/** A clock: a row of overlapping ramps, each peaking at its own moment of the clip. */
+const ramps = (progress: number, marks: number): Vector =>
+  zeros(marks).map((_, mark) => ramp(progress * (marks - 1) - mark));
 
 /** How far the striker and the centre of mass are from where the technique puts them, in his own frame. */
 function techniqueErrors(state: ControlState, senses: Senses, view: View, library: Library): Vector[] {
-  const { strike } = library.infos[state.clip];
+  const { strike } = library.info(state.clip);
   const com = add(state.anchor, yawed(library.column(state.reference, "com"), state.heading));
   const drift = onlyIf(state.inTechnique, yawed(subtract(level(senses.comWorld), com), -senses.facing));
   if (!strike) return [zeros(3), drift];
@@ -29,10 +31,10 @@ export function observe(
   senses: Senses,
   view: View,
   library: Library,
-  settings: ControlSettings,
 ): Record<string, Vector> {
   const { reference } = state;
-  const { firstSole, weightN } = view.constants;
+  const { firstSole, weightN, risingMarks } = view.constants;
+  const { hold } = library.info(state.clip);
   const angle = 2 * Math.PI * state.progress;
   const cycle = [Math.sin(angle), Math.cos(angle), Math.sin(2 * angle), Math.cos(2 * angle)];
   const inRhythm = state.clip === STANCE_CLIP && !state.surviving;
@@ -61,7 +63,9 @@ export function observe(
     reference_grounded: library.column(reference, "grounded").map((grounded) => grounded - 1),
     reference_soon: library.column(reference, "soon"),
     activations: Array.from(view.activation),
-    ...techniqueBlocks(state, senses, view, library, settings),
+    held: [Number(state.held && library.secondsInto(state) > (hold || Infinity) - 0.2)],
+    rising: onlyIf(state.rising, [1, ...ramps(state.progress, risingMarks)]),
+    ...techniqueBlocks(state, senses, view, library),
   };
 }
 
@@ -70,20 +74,20 @@ function techniqueBlocks(
   senses: Senses,
   view: View,
   library: Library,
-  settings: ControlSettings,
 ): Record<string, Vector> {
-  const { clockMarks, strikeMarksSeconds, strikeMarkWidthSeconds } = view.constants;
-  const { strike } = library.infos[state.clip];
+  const { clockMarks, strikeMarksSeconds, strikeMarkWidthSeconds, aimLeftM } = view.constants;
+  const { strike } = library.info(state.clip);
   const striking = strike !== undefined;
-  // The clock is a row of overlapping ramps, each peaking at its own moment of the technique.
-  const marks = zeros(clockMarks).map((_, mark) => ramp(state.progress * (clockMarks - 1) - mark));
-  const sinceStrike = state.progress * library.seconds(state.clip) - (strike?.time ?? 0);
+  const marks = ramps(state.progress, clockMarks);
+  const [height, [ahead, left]] = aim(state, library);
+  const sinceStrike = library.secondsInto(state) - (strike?.time ?? 0);
   const strikeMarks = strikeMarksSeconds.map((mark) => ramp((sinceStrike - mark) / strikeMarkWidthSeconds));
   const [strikerError, drift] = techniqueErrors(state, senses, view, library);
   return {
     technique_clock: [...onlyIf(state.inTechnique, marks), ...onlyIf(striking, strikeMarks)],
     target: onlyIf(striking, yawed(subtract(state.target, senses.comWorld), -senses.facing)),
-    aim: [...aim(state, library, settings), Number(state.onProp && striking)],
+    aim: [height, left / aimLeftM, Number(state.onProp && striking)],
+    aim_ahead: [ahead],
     striker_error: strikerError,
     drift,
     buttons: library.infos.map((_, clip) => Number(clip === state.clip)).slice(FIRST_BUTTON),

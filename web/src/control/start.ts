@@ -14,13 +14,13 @@ export function startInStance(controller: Controller, phase: number, heading: nu
 
 /** Give him the pose and the motion of his current clip, with its origin at `place` on the floor. */
 export function poseAsReference(controller: Controller, place: Vector): void {
-  const { state, view, library, settings } = controller;
+  const { state, view, library } = controller;
   const { pelvisPoint, weightN } = view.constants;
   const { progress, heading } = state;
   const nudge = 1e-3;
-  const row = clipRow(state, library, settings);
+  const row = clipRow(state, library);
   state.progress += nudge;
-  const rate = scale(subtract(clipRow(state, library, settings), row), controller.progressRate() / nudge);
+  const rate = scale(subtract(clipRow(state, library), row), controller.progressRate() / nudge);
   state.progress = progress;
 
   state.reference = row;

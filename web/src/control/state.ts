@@ -5,6 +5,8 @@ import type { Constants, Kind, Mode } from "../manifest";
 import { FIRST_BUTTON } from "../policy/policy";
 
 export const [STANCE_CLIP, FOOTWORK_CLIP] = [0, 1];
+/** It comes last in the library, after any number of buttons. */
+export const RISING_CLIP = -1;
 
 export class ControlState {
   heading = 0;
@@ -13,6 +15,12 @@ export class ControlState {
   queuedClip = 0;
   queuedHeight = 0;
   queuedOnProp = false;
+  queuedAimed = false;
+  queuedPlace = zeros(2);
+  queuedHeld = false;
+  closingTicks = 0;
+  steering = zeros(3);
+  getsUp = false;
 
   clip = STANCE_CLIP;
   progress = 0;
@@ -30,9 +38,11 @@ export class ControlState {
   anchor = zeros(2);
   target = zeros(3);
   onProp = false;
+  held = false;
 
   surviveTicks = 0;
   down = false;
+  downTicks = 0;
   correction: Vector;
   /** (side, the leg's hinges), flat. */
   legDuals: Vector;
@@ -56,15 +66,21 @@ export class ControlState {
     return this.clip === FOOTWORK_CLIP;
   }
 
+  get rising(): boolean {
+    return this.clip === RISING_CLIP;
+  }
+
   get surviving(): boolean {
     return this.surviveTicks > 0;
   }
 
   get kind(): Kind {
+    if (this.rising) return "rising";
     return this.inTechnique ? "technique" : this.stepping ? "footwork" : "stance";
   }
 
   get mode(): Mode {
+    if (this.rising) return "rising";
     if (this.down) return "down";
     if (this.surviving) return "survive";
     if (this.stepping) return this.modes[this.steppingMode];

@@ -37,6 +37,8 @@ export class StrikeState {
 
 export class StrikeScorer {
   state = new StrikeState();
+  /** Whether the strike's first way out ended in the last tick. */
+  justEnded = false;
   private readonly touchColumns: number[];
 
   constructor(
@@ -68,6 +70,7 @@ export class StrikeScorer {
   afterTick(control: ControlState): void {
     const { state: score, library, settings } = this;
     const { strike } = library.infos[score.clip];
+    this.justEnded = false;
     if (!score.outward || !strike) return;
     const position = this.strikerPosition();
     const speed = length(subtract(position, score.position)) / this.view.constants.tickSeconds;
@@ -82,7 +85,8 @@ export class StrikeScorer {
 
     const passed = !nearer && score.miss < settings.passingDistanceM;
     const late = overdue > settings.strikeWindowSeconds + 1e-6;
-    if (passed || late || control.clip !== score.clip) score.outward = false;
+    this.justEnded = passed || late || control.clip !== score.clip;
+    score.outward = !this.justEnded;
   }
 
   /** Watch for the striking limb's touch on its prop. */

@@ -3,7 +3,7 @@
 import { parsePythonJson } from "../manifest";
 import { verifyChecksum } from "./checksum";
 import { type Layer, Network } from "./network";
-import type { ClipInfo, Policy } from "./policy";
+import type { Clip, ClipInfo, Policy } from "./policy";
 
 interface Entry {
   dtype: string;
@@ -11,7 +11,10 @@ interface Entry {
   data_offsets: [number, number];
 }
 
-type Description = Pick<Policy, "body" | "blocks" | "settings" | "drive"> & { clips: ClipInfo[] };
+type Description = Pick<Policy, "body" | "blocks" | "settings" | "drive"> & {
+  clips: ClipInfo[];
+  rising?: ClipInfo;
+};
 
 const LENGTH_BYTES = 8;
 
@@ -41,17 +44,20 @@ export function decodePolicy(file: Uint8Array): Policy {
     return new Network(layers);
   }
 
-  const { body, blocks, settings, drive, clips } = parsePythonJson<Description>(header.__metadata__.nakmuay);
+  function clip(info: ClipInfo, name: string): Clip {
+    return { info, rows: tensor(name), frames: header[name].shape[1] };
+  }
+
+  const { body, blocks, settings, drive, clips, rising } = parsePythonJson<Description>(
+    header.__metadata__.nakmuay,
+  );
   return {
     body,
     blocks,
     settings,
     drive,
-    clips: clips.map((info) => ({
-      info,
-      rows: tensor(`clip.${info.name}`),
-      frames: header[`clip.${info.name}`].shape[1],
-    })),
+    clips: clips.map((info) => clip(info, `clip.${info.name}`)),
+    rising: rising && clip(rising, "rising"),
     mean: tensor("normaliser.mean"),
     spread: tensor("normaliser.spread"),
     actor: network("actor"),

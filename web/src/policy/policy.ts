@@ -18,6 +18,8 @@ export interface Strike {
   speed: number;
   prop: string;
   approach: Triple;
+  sideways: number;
+  depth: [number, number];
 }
 
 export interface ClipInfo {
@@ -27,6 +29,10 @@ export interface ClipInfo {
   seconds: number[];
   speeds: number[];
   strike?: Strike;
+  /** From this many seconds on, the next technique may cut it short. */
+  ready?: number;
+  /** When a defence that is held pauses. */
+  hold?: number;
 }
 
 export interface Clip {
@@ -40,6 +46,8 @@ export interface Policy {
   body: string;
   blocks: { name: string; size: number }[];
   clips: Clip[];
+  /** The clip of getting up, if he can. */
+  rising?: Clip;
   mean: Float32Array;
   spread: Float32Array;
   actor: Network;

@@ -1,4 +1,19 @@
 /** The controller's constants, from the policy file. policy/settings.py says what each one means. */
+
+export interface FlowSettings {
+  blendTicks: number;
+  sameArmSeconds: number;
+  strikingSpeed: number;
+  stoppingSeconds: number;
+  landingShares: number[];
+  stepInM: number;
+  stepBackM: number;
+  widestTurnRad: number;
+  slackM: number[];
+  patienceTicks: number;
+  lyingTicks: number;
+}
+
 export interface ControlSettings {
   actionRad: number[];
   surviveActionRad: number[];
@@ -30,4 +45,6 @@ export interface ControlSettings {
   widestAimM: number;
   strikeWindowSeconds: number;
   passingDistanceM: number;
+
+  flow?: FlowSettings;
 }

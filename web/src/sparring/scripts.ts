@@ -17,7 +17,7 @@ export function basic(draw: Draw): Corner {
   return (me, opponent) => {
     const { script, aim } = me.controller.view.constants;
     const strikes = me.techniques.filter((info) => info.strike);
-    if (me.queue.length || !(me.mode === "stance" || me.mode === "walk") || opponent.mode === "down") {
+    if (me.queue.length || me.mode === "survive" || me.floored || opponent.floored) {
       me.walk(0, 0);
       me.turn(0);
       return;
