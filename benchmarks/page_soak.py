@@ -43,11 +43,11 @@ FLAGS = (
 )
 HELD_KEYS = (*(f"Key{letter}" for letter in "WASDQE"), "ShiftLeft", "ArrowUp", "ArrowLeft")
 TAPPED_KEYS = (
-    *(f"Key{letter}" for letter in "HBGNX"),
-    *(f"Digit{digit}" for digit in range(10)),
+    *(f"Key{letter}" for letter in "HBFGNXJKL"),
+    *(f"Digit{digit}" for digit in range(1, 10)),
     *("Space", "BracketLeft", "BracketRight"),
 )
-PAD_BUTTONS = (0, 1, 2, 3, 4, 5, 8, 12)
+PAD_BUTTONS = (0, 1, 2, 3, 4, 5, 8, 12, 14)
 
 # three.js still builds, uploads and frees everything. Software WebGL would leave little time for the rest.
 NO_RASTERISING = """
@@ -70,7 +70,8 @@ WATCH = """async () => {
   game.on("tick", () => {
     const { world, controllers } = (game.exchange?.bout ?? game.fighter).arena, [{ state }] = controllers;
     const arrays = ["qpos", "qvel", "act", "ctrl"].map((name) => world.field(name));
-    const numbers = [arrays, state, game.latest.card, game.clock.pace, view.orbit.camera.position];
+    const played = [game.presses.card, game.round?.call, game.choice.at];
+    const numbers = [arrays, state, played, game.clock.pace, view.orbit.camera.position];
     seen.NaNs += !sound(numbers) || document.body.textContent.includes("NaN");
     seen.diverged += world.diverged;
     seen.falls += state.down && !wasDown;
@@ -195,9 +196,10 @@ class Player:
 
     def button(self) -> None:
         groups = (
-            "#strike",
-            "#cancel",
-            "#picker label",
+            ".technique",
+            "#view",
+            "#cancel, #again",
+            "#tabs label",
             "#aim label",
             "#exchange, #glow, #brain, #reset",
             "#brain-panel .chip",

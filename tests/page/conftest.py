@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from nakmuay.export.page import APP
+from nakmuay.export.page import APP, page_files
 from nakmuay.export.server import PageServer
 from nakmuay.learn.assemble import with_clips
 from nakmuay.motion.solve import solve
 from nakmuay.motion.technique import load_technique
 from nakmuay.policy.file import load_policy, save_policy
+from support.browsing import SWITCHABLE_DRAWING, open_page, start_afresh
 
 WEB = Path(__file__).parents[2] / "web"
 _FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"]
@@ -83,3 +84,17 @@ def serving():
                 server.shutdown()
 
     return serve
+
+
+@pytest.fixture(scope="module")
+def opened(browser, serving, page_policy):
+    with serving(page_files(page_policy)) as server:
+        yield open_page(browser, server.url, SWITCHABLE_DRAWING)
+
+
+@pytest.fixture
+def page(opened):
+    """One page is shared by a module's tests, since it takes seconds to open."""
+    start_afresh(opened.page)
+    yield opened.page
+    assert opened.errors == []

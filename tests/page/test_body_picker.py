@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from nakmuay.body.muscles import musculature
 from nakmuay.export.site import Site
 from nakmuay.policy.file import load_policy
-from support.browsing import PHONE, SWITCHABLE_DRAWING, TWO_FRAMES, open_page, step
+from support.browsing import PHONE, SWITCHABLE_DRAWING, TWO_FRAMES, open_page, step, throw
 
 # The mean position and brightness of the vertices that draw one muscle.
 _DRAWN = """(name) => {
@@ -44,10 +44,10 @@ def _body_once_loaded(page):
 
 def test_a_tap_brings_muscles_that_are_drawn_by_their_activation(page):
     expect(page.locator("#legend")).to_be_hidden()
-    page.get_by_role("radio", name="Cross", exact=True).tap()
+    throw(page, "Cross")
     _chip(page, "MyoLeg26").tap()
     assert _body_once_loaded(page) == "myoleg26"
-    expect(page.get_by_role("button", name="Throw Cross")).to_be_visible()
+    expect(page.get_by_role("button", name="Cross", exact=True)).to_have_attribute("aria-current", "true")
     for part in ("#bodies", "#legend"):
         box = page.locator(part).bounding_box()
         assert 0 <= box["x"] <= PHONE["width"] - box["width"]

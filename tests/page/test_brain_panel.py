@@ -9,7 +9,17 @@ from nakmuay.export.page import page_files
 from nakmuay.learn.assemble import with_clips
 from nakmuay.policy.file import load_policy
 from nakmuay.policy.policy import FIRST_BUTTON
-from support.browsing import PHONE, SWITCHABLE_DRAWING, TWO_FRAMES, on_screen, open_page, step, touch
+from support.browsing import (
+    PHONE,
+    SWITCHABLE_DRAWING,
+    TWO_FRAMES,
+    on_screen,
+    open_page,
+    start_afresh,
+    step,
+    step_until,
+    touch,
+)
 
 _HELD = """Object.fromEntries([...nakmuay.fighter.held].map(
   ([layer, levels]) => [layer, [...levels.keys()].filter((i) => !Number.isNaN(levels[i]))]))"""
@@ -19,7 +29,7 @@ _THROW = """() => {
   fighter.arena.stand([0]);
   game.throwTechnique();
   nakmuay.step(50);
-  return game.latest.card.strike;
+  return game.presses.card.strike;
 }"""
 _RED_AT_EDGE = """(share) => {
   const raster = document.getElementById("raster");
@@ -63,7 +73,7 @@ def opened(browser, site):
 
 @pytest.fixture
 def page(opened, page_policy):
-    opened.page.get_by_role("radio", name="Jab").tap()
+    start_afresh(opened.page)
     opened.page.get_by_role("radio", name=f"Layer {len(page_policy.actor.hidden_sizes)}").tap()
     opened.page.get_by_role("radio", name="Neurons").tap()
     opened.page.locator("#presets button:enabled").first.wait_for()
@@ -227,15 +237,18 @@ def test_closing_the_panel_drops_a_drag_on_the_raster(page):
     assert _held(page) == {}
 
 
-def test_silencing_outlasts_a_fall_and_the_panel_but_not_a_reset(page):
+def test_silencing_and_the_charts_go_on_as_he_gets_up_and_only_a_reset_restores(page):
     _silence(page, "top 10")
     held = _held(page)
     page.evaluate("nakmuay.game.shove(3000, 0)")
-    modes = step(page, 170)
-    assert modes[modes.index("down") + 100] != "down" and _held(page) == held
-    moments = page.evaluate("nakmuay.brain.history.moments.map((m) => [m.mark?.text, m.surviving])")
-    assert [text for text, _ in moments if text][-2:] == ["3000 N", "reset"]
-    assert any(surviving for _, surviving in moments) and len(moments) <= 200
+    step_until(page, "fighter.mode === 'rising'", 150)
+    assert set(step(page, 30)) == {"rising"} and _held(page) == held
+    moments = page.evaluate(
+        "nakmuay.brain.history.moments.map((m) => [m.mark?.text, m.surviving, m.forecast])"
+    )
+    marks, surviving, forecasts = zip(*moments, strict=True)
+    assert [text for text in marks if text][-1] == "3000 N" and any(surviving) and len(moments) <= 200
+    assert len(set(forecasts[-30:])) == 30 and forecasts[-1] == page.evaluate("nakmuay.fighter.forecast")
 
     page.keyboard.press("n")
     step(page, 2)

@@ -2,7 +2,6 @@
 
 import dataclasses
 import io
-import itertools
 import math
 
 import numpy as np
@@ -12,20 +11,34 @@ from playwright.sync_api import expect
 
 from nakmuay.export.page import page_files
 from nakmuay.learn.assemble import with_clips
+from nakmuay.policy.file import load_policy
 from nakmuay.policy.policy import FIRST_BUTTON
-from support.browsing import PHONE, SWITCHABLE_DRAWING, TWO_FRAMES, centre, on_screen, open_page, step, touch
+from support.browsing import (
+    PHONE,
+    SWITCHABLE_DRAWING,
+    TWO_FRAMES,
+    control_state,
+    on_screen,
+    open_page,
+    start_afresh,
+    step,
+    step_until,
+    throw,
+    touch,
+)
 
 MARKUP = "<img src=x>"
 
 
 @pytest.fixture(scope="module")
 def site(serving, built_app, page_policy):
-    """The page under sub-paths: with a family named in markup, with no buttons, and with a cut-off policy."""
-    *others, last = page_policy.clips
-    marked = dataclasses.replace(last, info=dataclasses.replace(last.info, family=MARKUP))
-    files = page_files(dataclasses.replace(page_policy, clips=(*others, marked)))
+    """The page under sub-paths: with a button named in markup, and with old, plain and cut-off policies."""
+    last = page_policy.clips[-1]
+    marked = dataclasses.replace(last, info=dataclasses.replace(last.info, name=MARKUP, family=MARKUP))
+    files = page_files(with_clips(page_policy, [*page_policy.clips, marked]))
     folders = {
         "gym/ring": files,
+        "first": page_files(load_policy("first-student")),
         "plain": page_files(with_clips(page_policy, page_policy.clips[:FIRST_BUTTON])),
         "broken": files | {"policy.safetensors": files["policy.safetensors"][:-9]},
     }
@@ -37,22 +50,6 @@ def site(serving, built_app, page_policy):
 @pytest.fixture(scope="module")
 def opened(browser, site):
     return open_page(browser, f"{site}gym/ring/", f"window.drawing = true; {SWITCHABLE_DRAWING}")
-
-
-@pytest.fixture
-def page(opened):
-    opened.page.evaluate("""() => {
-      window.drawing = false;
-      nakmuay.game.choose({ surface: "air", height: "middle" });
-      nakmuay.view.orbit.goHome();
-      nakmuay.game.watchExchange(false);
-    }""")
-    yield opened.page
-    assert opened.errors == []
-
-
-def _state(page, field):
-    return page.evaluate(f"nakmuay.fighter.controller.state.{field}")
 
 
 def test_it_loads_from_its_own_folder_alone(opened, page, site):
@@ -78,7 +75,7 @@ def test_he_is_drawn_large_and_clear_of_the_controls_on_a_phone(page):
 
 def test_controls_have_names_and_a_policy_cannot_add_markup(page, page_policy):
     assert "- button\n" not in page.locator("#hud").aria_snapshot() + "\n"
-    assert page.locator("#picker input").count() == len(page_policy.buttons)
+    assert page.locator(".technique").count() == len(page_policy.buttons) + 1
     expect(page.locator("#picker")).to_contain_text(MARKUP)
     assert page.locator("img").count() == 0
 
@@ -133,11 +130,36 @@ def test_a_drag_beside_him_moves_only_the_camera(page):
     assert set(step(page, 15)) == {"stance"}
 
 
-def test_he_is_up_two_seconds_after_a_fall(page):
+def test_he_gets_up_by_himself_and_is_not_reset(page):
+    page.evaluate("nakmuay.game.shove(1500, 0)")
+    step_until(page, "fighter.mode === 'rising'", 150)
+    expect(page.locator("#mode")).to_have_text("Getting up")
+    step_until(page, "fighter.mode === 'stance'", 1000)
+    assert page.evaluate("nakmuay.fighter.falls") >= 1, "a reset would have forgotten the fall"
+
+
+def test_a_world_that_blows_up_is_reset(page):
+    page.evaluate("nakmuay.fighter.world.diverged = true")
+    assert step(page, 102)[-1] == "stance" and page.evaluate("nakmuay.fighter.falls") == 0
+
+
+def test_the_first_student_has_his_own_bag_and_no_pads_and_is_reset_after_a_fall(browser, site):
+    opened = open_page(browser, f"{site}first/", SWITCHABLE_DRAWING)
+    page = opened.page
+    start_afresh(page)
+    expect(page.get_by_role("radio", name="Pads")).to_be_hidden()
+    page.get_by_role("radio", name="Bag").tap()
+    throw(page, "Jab", "Low kick")
+    step_until(page, "game.presses.card.strike", 200)
+    cards = page.evaluate("[...nakmuay.game.presses.earlier, nakmuay.game.presses.card]")
+    assert [card["verdict"] for card in cards] == ["Hit", "Hit"]
+    assert not page.evaluate("nakmuay.fighter.hanging.bagStays")
+
     page.evaluate("nakmuay.game.shove(3000, 0)")
     modes = step(page, 220)
-    assert modes.count("down") == 100
-    assert modes[modes.index("down") + 100] == "stance"
+    assert modes.count("down") == 100 and modes[modes.index("down") + 100] == "stance"
+    assert opened.errors == []
+    page.close()
 
 
 def test_shoves_made_during_a_pause_do_not_add_up(page):
@@ -155,131 +177,9 @@ def test_shoves_made_during_a_pause_do_not_add_up(page):
     assert (many, undone) == pytest.approx((one, none), abs=1e-3)
 
 
-def test_a_strike_on_the_bag_is_read_out(page):
-    page.get_by_role("radio", name="Jab").tap()
-    page.get_by_role("radio", name="Bag").tap()
-    page.get_by_role("button", name="Throw Jab").tap()
-    assert step(page, 30)[0] == "technique"
-    strike = page.evaluate("nakmuay.game.latest.card.strike")
-    assert strike["impulse"] > 0
-    expect(page.locator("#readout-speed")).to_have_text(f"{strike['speed']:.1f}")
-
-
-def _throw(page, *techniques):
-    for technique in techniques:
-        page.get_by_role("radio", name=technique, exact=True).tap()
-        page.locator("#strike").tap()
-
-
-def _card(page):
-    page.evaluate("nakmuay.step(0)")
-    return tuple(page.locator(f"#readout-{part}").text_content() for part in ("name", "verdict", "reason"))
-
-
-def test_the_card_is_about_the_latest_press(page):
-    _throw(page, "Jab")
-    assert _card(page) == ("Jab", "Under way", "")
-    step(page, 120)
-    assert _card(page) == ("Jab", "Hit", "")
-    expect(page.locator("#readout")).to_contain_text("Speed at target")
-    _throw(page, "Cover")
-    assert _card(page) == ("Cover", "Under way", "")
-    expect(page.locator("#readout-figures")).to_be_hidden()
-
-    page.evaluate("nakmuay.game.shove(3000, 0)")
-    assert step(page, 60)[-1] == "down"
-    assert _card(page)[:2] == ("Cover", "Fell")
-    _throw(page, "Jab")
-    assert step(page, 100)[-1] == "stance"
-    assert _card(page) == ("Jab", "Not thrown", "He was down.")
-
-
-@pytest.mark.parametrize(
-    ("asked", "verdict", "reason"),
-    [
-        ({"speed": 30}, "Too slow", "A hit needs 30.0 m/s."),
-        ({"radius": 0}, "Wide", "A hit is within 0 cm."),
-        ({"speed": 30, "radius": 0}, "Wide, slow", "Needs ≤0 cm, ≥30.0 m/s."),
-    ],
-)
-def test_the_card_says_why_a_strike_failed(page, asked, verdict, reason):
-    _throw(page, "Jab")
-    page.evaluate(
-        """(asked) => {
-          const { strike } = nakmuay.game.choice.technique, usual = { ...strike };
-          Object.assign(strike, asked);
-          nakmuay.step(120);
-          Object.assign(strike, usual);
-        }""",
-        asked,
-    )
-    assert _card(page) == ("Jab", verdict, reason)
-
-
-def test_every_press_is_thrown_in_order_and_those_waiting_are_shown(page):
-    _throw(page, "Jab", "Cross", "Jab", "Lead uppercut")
-    assert _card(page)[:2] == ("Lead uppercut", "Waiting")
-    expect(page.locator("#queue")).to_have_text("3 to go: Cross, Jab, Lead uppercut")
-    labels = page.evaluate("Array.from({length: 260}, () => (nakmuay.step(1), window.mode.textContent))")
-    thrown = [label for label, _ in itertools.groupby(labels) if label not in ("Stance", "Recovering")]
-    assert [label for label in thrown if label != "Technique"] == ["Jab", "Cross", "Jab", "Lead uppercut"]
-    expect(page.locator("#waiting")).to_be_hidden()
-
-
-def test_waiting_presses_end_with_cancel_or_a_fall(page):
-    _throw(page, "Jab", "Cross", "Cross")
-    page.get_by_role("button", name="Cancel").tap()
-    assert page.evaluate("nakmuay.fighter.queue") == []
-    assert _card(page) == ("Cross", "Not thrown", "You cancelled it.")
-
-    page.evaluate("for (let i = 0; i < 5; i++) nakmuay.game.throwTechnique(); nakmuay.game.shove(3000, 0)")
-    step(page, 60)
-    assert page.evaluate("nakmuay.fighter.queue") == []
-    assert _card(page) == ("Cross", "Not thrown", "He fell first.")
-
-
-@pytest.mark.parametrize("key", ["Space", "1", "Enter"])
-def test_a_held_key_presses_once(page, key):
-    if key == "Enter":
-        page.locator("#strike").focus()
-    for _ in range(4):
-        page.keyboard.down(key)
-    page.keyboard.up(key)
-    page.locator("#strike").blur()
-    assert page.evaluate("[nakmuay.fighter.mode, nakmuay.fighter.queue]") == ["technique", []]
-
-
-def test_buttons_take_one_tap_while_the_other_thumb_holds_the_stick(page):
-    x, y = centre(page.locator("#stick"))
-    thumb, cross = (x + 30, y), page.get_by_role("radio", name="Cross", exact=True)
-    cross.scroll_into_view_if_needed()
-    touch(page, "Start", thumb)
-    step(page, 3)
-    for control in (cross, page.get_by_role("radio", name="High", exact=True), page.locator("#strike")):
-        touch(page, "Start", thumb, centre(control))
-        touch(page, "End", centre(control), first_finger=1)
-    chosen = page.evaluate("[nakmuay.fighter.queue, nakmuay.game.choice.height]")
-    still_held = page.evaluate("nakmuay.step(1), window.stick.style.getPropertyValue('--right')")
-    touch(page, "End")
-    assert chosen == [["cross"], "high"] and float(still_held) > 0.3
-
-
-def test_a_swipe_along_the_picker_picks_nothing(page):
-    _throw(page, "Jab")
-    x, y = centre(page.locator("#picker label").nth(2))
-    touch(page, "Start", (x, y))
-    for left in (30, 60, 90):
-        touch(page, "Move", (x - left, y))
-    touch(page, "End")
-    assert page.evaluate("[window.picker.scrollLeft > 30, nakmuay.game.choice.technique.name]") == [
-        True,
-        "jab",
-    ]
-
-
-def test_two_scripted_fighters_exchange_blows_and_start_again_after_a_fall(page):
+def test_two_scripted_fighters_exchange_blows_and_get_up_after_a_fall(page):
     page.get_by_role("button", name="Watch two fighters").tap()
-    expect(page.locator("#strike")).to_be_hidden()
+    expect(page.locator("#picker")).to_be_hidden()
     for key in ("Space", "c", "x", "n"):
         page.keyboard.press(key)
     assert page.evaluate("[nakmuay.view.figures.length, nakmuay.fighter.mode]") == [2, "stance"]
@@ -292,11 +192,15 @@ def test_two_scripted_fighters_exchange_blows_and_start_again_after_a_fall(page)
     }""")
     expect(page.locator("#last-blow")).to_contain_text(f"the {blow['where']} at {blow['speed']:.1f} m/s")
 
-    page.evaluate("nakmuay.game.reset(); nakmuay.game.exchange.bout.blue.shove(3000, 0); nakmuay.step(60)")
+    page.evaluate("nakmuay.game.reset(); nakmuay.game.exchange.bout.blue.shove(1500, 0)")
+    step_until(page, "game.exchange.bout.blue.floored", 100)
     expect(page.locator("#mode")).to_have_text("Blue down")
-    page.evaluate("nakmuay.step(100)")
+    step_until(page, "game.exchange.bout.blue.mode === 'rising'", 100)
+    expect(page.locator("#mode")).to_have_text("Blue getting up")
+    step_until(page, "game.exchange.bout.blue.mode === 'stance'", 1000)
     expect(page.locator("#mode")).to_have_text("Exchange")
-    assert page.locator("#tally td:last-child b").all_text_contents() == ["0", "1"]
+    falls = page.evaluate("nakmuay.game.exchange.bout.blue.falls")
+    assert falls and page.locator("#tally td:last-child b").all_text_contents() == ["0", str(falls)]
     page.keyboard.press("t")
     assert step(page, 1) == ["stance"] and page.evaluate("nakmuay.view.figures.length") == 1
 
@@ -320,21 +224,21 @@ def test_the_stick_walks_dashes_and_lets_go(page):
     x, y, radius = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, box["width"] / 2
     touch(page, "Start", (x + 0.6 * radius, y))
     assert step(page, 3)[-1] == "walk"
-    assert _state(page, "stick")[0] == pytest.approx(0.56, abs=0.05)
+    assert control_state(page, "stick")[0] == pytest.approx(0.56, abs=0.05)
     touch(page, "Move", (x + 2 * radius, y))
     expect(page.locator("#stick")).to_have_class("dashing")
     touch(page, "End")
-    assert not any(_state(page, "stick"))
+    assert not any(control_state(page, "stick"))
 
 
 def test_the_keyboard(page):
     for key in "wq":
         page.keyboard.down(key)
     step(page, 1)
-    assert _state(page, "stick")[0] > 0.5 and _state(page, "turn") == 1
+    assert control_state(page, "stick")[0] > 0.5 and control_state(page, "turn") == 1
     page.evaluate("window.dispatchEvent(new Event('blur'))")
     step(page, 1)
-    assert not any(_state(page, "stick")) and _state(page, "turn") == 0
+    assert not any(control_state(page, "stick")) and control_state(page, "turn") == 0
 
     for key in ("r", "h", "1"):
         page.keyboard.press(key)
@@ -388,7 +292,7 @@ def test_a_policy_without_buttons_has_no_picker(browser, site):
     opened = open_page(browser, f"{site}plain/", SWITCHABLE_DRAWING)
     opened.page.keyboard.press("Space")
     assert set(step(opened.page, 5)) == {"stance"}
-    expect(opened.page.locator("#strike")).to_be_hidden()
+    expect(opened.page.locator("#picker")).to_be_hidden()
     assert opened.errors == []
     opened.page.close()
 

@@ -6,7 +6,7 @@ import pytest
 
 from nakmuay.export.site import Site
 from nakmuay.policy.file import load_policy
-from support.browsing import SWITCHABLE_DRAWING, TWO_FRAMES, open_page
+from support.browsing import SEEDED, SWITCHABLE_DRAWING, TWO_FRAMES, open_page
 
 UPRIGHT = [(320, 568), (360, 640), (390, 760), (768, 1024)]
 SIDEWAYS = [(568, 320), (640, 360), (844, 390), (932, 430)]
@@ -19,15 +19,23 @@ _BOXES = """(parts) => [...document.querySelectorAll(parts)].flatMap((part) => {
   const spill = part.matches(".card, #bodies") ? part.scrollWidth - part.clientWidth : 0;
   return part.checkVisibility() ? [[part.id || part.ariaLabel, left, top, right + spill, bottom]] : [];
 })"""
+_CUT_OFF = """(labels) => labels.filter((label) => {
+  const [own, button] = [label, label.parentElement].map((part) => part.getBoundingClientRect());
+  return own.width > button.width || own.height > button.height;
+}).map((label) => `${label.textContent} does not fit`)"""
 # The card is tallest with a reason and figures, or with presses waiting.
 _STATES = {
     "failed": """
-      game.choose({ technique: longest });
-      game.throwTechnique();
+      game.throwTechnique(strikes.at(-1));
+      game.throwTechnique(longest);
       Object.assign(longest.strike, { speed: 30, radius: 0 });
-      nakmuay.step(50);
-      if (!game.latest.card.strike) throw new Error("The strike has not been scored.");""",
-    "waiting": "for (let i = 0; i < 12; i++) game.throwTechnique();",
+      for (let tick = 0; tick < 200 && !game.presses.card.strike; tick++) nakmuay.step(1);
+      if (!game.presses.card.strike) throw new Error("The strike has not been scored.");""",
+    "waiting": "for (let i = 0; i < 12; i++) game.throwTechnique(longest); nakmuay.step(1);",
+    "pads": """
+      game.choose({ surface: "pads" });
+      for (let draws = 0; draws < 500 && game.round.call.length < 4; draws++) game.startRound();
+      game.presses.refuse("jab", "Out of reach", "It lands from 35° right to 35° left.");""",
     "watching": """
       game.watchExchange(true);
       const blow = { who: "blue", technique: longest.name, where: "glove", speed: 10 };
@@ -36,8 +44,11 @@ _STATES = {
 
 
 def busy(page, state):
-    page.evaluate(f"""() => {{
+    """A muscle body has a legend to make room for, and only the servo body has the pads."""
+    page.evaluate(f"""async () => {{
+      await nakmuay.bodies.pick("{"servo" if state == "pads" else "joint-muscles"}");
       const {{ game, fighter }} = nakmuay;
+      {SEEDED}
       const strikes = fighter.techniques.filter((info) => info.strike);
       const [longest] = strikes.sort((a, b) => b.name.length - a.name.length);
       game.watchExchange(false);
@@ -57,6 +68,7 @@ def clashes(page, width, height):
     boxes = page.evaluate(f"(parts) => {TWO_FRAMES}.then(() => ({_BOXES})(parts))", PARTS)
     assert len(boxes) >= 10
     found = [name for name, *box in boxes if min(box) < 0 or box[2] > width or box[3] > height]
+    found += page.locator(".technique span:visible").evaluate_all(_CUT_OFF)
     for (a, *one), (b, *other) in itertools.combinations(boxes, 2):
         shared = (min(one[axis + 2], other[axis + 2]) - max(one[axis], other[axis]) for axis in (0, 1))
         if min(shared) > 0.5:
@@ -66,7 +78,7 @@ def clashes(page, width, height):
 
 @pytest.mark.parametrize(
     ("state", "panel"),
-    [("watching", "closed"), *itertools.product(["failed", "waiting"], ["closed", "open"])],
+    [("watching", "closed"), *itertools.product(["failed", "waiting", "pads"], ["closed", "open"])],
 )
 def test_nothing_overlaps_or_leaves_the_screen(page, state, panel):
     busy(page, state)

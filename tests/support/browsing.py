@@ -10,6 +10,7 @@ for (const name of ["drawElements", "drawArrays"]) {
   const draw = WebGL2RenderingContext.prototype[name];
   WebGL2RenderingContext.prototype[name] = function (...args) { if (window.drawing) draw.apply(this, args); };
 }"""
+SEEDED = "let seed = 1234567; Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;"
 TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -29,6 +30,46 @@ def open_page(browser, url, script):
 def step(page, ticks):
     """Return the modes that he passes through."""
     return page.evaluate(f"Array.from({{length: {ticks}}}, () => (nakmuay.step(1), nakmuay.fighter.mode))")
+
+
+def technique_button(page, name):
+    """Turn to its page first, with one tap, if that is not the one that is shown."""
+    button = page.locator(f'.technique[aria-label="{name}"]')
+    if not button.is_visible():
+        kind = button.evaluate("(button) => button.parentElement.ariaLabel")
+        page.get_by_role("radio", name=kind, exact=True).tap()
+    return button
+
+
+def throw(page, *names):
+    for name in names:
+        technique_button(page, name).tap()
+
+
+def step_until(page, condition, most_ticks):
+    """Return the modes that he passes through. `condition` is JavaScript, on `fighter` and `game`."""
+    modes, reached = page.evaluate(f"""() => {{
+      const {{ fighter, game }} = nakmuay, modes = [];
+      do modes.push((nakmuay.step(1), fighter.mode));
+      while (!({condition}) && modes.length < {most_ticks});
+      return [modes, Boolean({condition})];
+    }}""")
+    assert reached, f"not within {most_ticks} ticks: {condition}"
+    return modes
+
+
+def control_state(page, field):
+    return page.evaluate(f"nakmuay.fighter.controller.state.{field}")
+
+
+def start_afresh(page):
+    page.evaluate(f"""() => {{
+      {SEEDED}
+      window.drawing = false;
+      nakmuay.game.choose({{ technique: nakmuay.fighter.techniques[0], surface: "air", height: "middle" }});
+      nakmuay.view.orbit.goHome();
+      nakmuay.game.watchExchange(false);
+    }}""")
 
 
 def on_screen(page, segment, fighter=0):

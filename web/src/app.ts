@@ -12,6 +12,7 @@ import { Commands } from "./ui/commands";
 import { Controls } from "./ui/controls";
 import { Gamepads } from "./ui/gamepad";
 import { Keyboard } from "./ui/keyboard";
+import { Keypad } from "./ui/keypad";
 import { listenToPointers } from "./ui/pointer";
 import { Readouts } from "./ui/readouts";
 import { hideSplash, showFailure } from "./ui/splash";
@@ -55,6 +56,7 @@ export function run(
   new BodyPicker(bodies, game, manifest.look.muscles);
   const commands = new Commands(game, view, panel, bodies);
   const controls = new Controls(game, commands);
+  const keypad = new Keypad(game, commands);
   const keyboard = new Keyboard(commands, game);
   const gamepads = new Gamepads(commands);
   const readouts = new Readouts(game, view);
@@ -72,6 +74,12 @@ export function run(
     controls.stick.show(stick, view.orbit.screenAngleOf(heading));
   }
 
+  function show(): void {
+    readouts.update();
+    keypad.update();
+    panel.update();
+  }
+
   // Browsers send a hidden tab no frames, so it stands still. The time away is not owed on its return.
   let lastMs: number | undefined;
   document.addEventListener("visibilitychange", () => {
@@ -85,8 +93,7 @@ export function run(
       steer();
       game.advance(seconds);
       view.draw(seconds);
-      readouts.update();
-      panel.update();
+      show();
       requestAnimationFrame(frame);
     } catch (error) {
       stop(error);
@@ -109,8 +116,7 @@ export function run(
       steer();
       for (let i = 0; i < ticks; i++) game.tick();
       view.catchUp();
-      readouts.update();
-      panel.update();
+      show();
     },
   };
 }

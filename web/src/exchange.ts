@@ -1,4 +1,4 @@
-/** Two scripted fighters for the page to watch. Neither can get up, so after a fall both start again. */
+/** Two scripted fighters for the page to watch. If they cannot get up, both start again after a fall. */
 
 import type { Blow } from "./arena/blows";
 import type { Body } from "./body";

@@ -11,6 +11,7 @@ export class GameView extends View {
   /** The shove that a drag is lining up. */
   aiming: Shove | null = null;
   private simulated: Simulated;
+  private cameraHeading = 0;
   private lastShove: (Shove & { tick: number }) | null = null;
 
   constructor(
@@ -50,7 +51,7 @@ export class GameView extends View {
     const { paused, fighter, exchange } = this.game;
     this.followGame(paused ? 0 : frameSeconds);
     const effort = this.glowing ? (exchange?.bout.fighters ?? [fighter]).map((each) => each.effort) : [];
-    this.render({ effort, target: this.airTarget(), shove: this.shove() });
+    this.render({ effort, target: this.airTarget(), pads: this.game.round?.shown, shove: this.shove() });
   }
 
   private showCast(): Simulated {
@@ -66,7 +67,9 @@ export class GameView extends View {
   private followGame(seconds: number): void {
     const { paused, clock, fighter } = this.game;
     this.simulated.blendTo(paused ? 1 : clock.blend);
-    this.follow(seconds, fighter.controller.state.heading);
+    // His heading swings right round as he rolls over, and the camera should not.
+    if (!fighter.floored) this.cameraHeading = fighter.controller.state.heading;
+    this.follow(seconds, this.cameraHeading);
   }
 
   private airTarget(): Target | undefined {

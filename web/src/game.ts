@@ -1,26 +1,30 @@
 /** What the player has chosen, and the rules of the page that are not the controller's. */
 
-import { hangProps } from "./arena/hanging";
+import { aimAlong, type Ray, whyOutOfReach } from "./air-aim";
 import type { Body } from "./body";
 import { Clock } from "./clock";
 import { Exchange } from "./exchange";
 import type { Fighter } from "./fighter";
 import { type Vector, yawed } from "./geometry";
 import { type Height, heightInMetres, type Surface } from "./handle";
-import { LatestPress } from "./latest-press";
 import type { Manifest } from "./manifest";
+import { PadRound } from "./pad-round";
 import type { ClipInfo } from "./policy/policy";
+import { Presses } from "./presses";
 
+/** How long a fighter who cannot get up lies there before he is reset. */
 const SECONDS_DOWN = 2;
 const SLOW_MOTION_RATE = 0.25;
 const CUBE_KG = [4, 6];
 const CUBE_SPEED = [6.5, 8];
 
-interface Choice {
-  /** Undefined for a policy with no buttons. */
+export interface Choice {
+  /** The last that was thrown or picked. Undefined for a policy with no buttons. */
   technique: ClipInfo | undefined;
   height: Height;
-  surface: Surface;
+  surface: Surface | "pads";
+  /** A point in the air, in the world. While there is one, it takes the place of `height`. */
+  at: Vector | null;
 }
 
 interface Events {
@@ -33,6 +37,8 @@ interface Events {
   /** Something that is drawn has changed between ticks. */
   change: [];
   press: [technique: string];
+  /** A line of news for the player. */
+  news: [text: string];
   shove: [newtons: number, bearing: number];
   cube: [kg: number, speed: number];
 }
@@ -44,11 +50,14 @@ export class Game {
   choice: Readonly<Choice>;
   paused = false;
   ticks = 0;
-  latest = new LatestPress();
+  presses = new Presses();
+  /** While the pads are chosen. */
+  round: PadRound | null = null;
   /** While there is one, it runs in place of `fighter`. */
   exchange: Exchange | null = null;
   private ticksDown = 0;
   private propsStale = false;
+  private bagUnwanted = false;
   private nextShove: { newtons: number; bearing: number } | null = null;
   private readonly listeners: { [E in keyof Events]: ((...args: Events[E]) => void)[] } = {
     tick: [],
@@ -57,6 +66,7 @@ export class Game {
     cast: [],
     change: [],
     press: [],
+    news: [],
     shove: [],
     cube: [],
   };
@@ -64,11 +74,15 @@ export class Game {
   constructor(public body: Body) {
     const { fighter } = body;
     this.clock = new Clock(fighter.world.constants.tickSeconds);
-    this.choice = { technique: fighter.techniques[0], height: "middle", surface: "air" };
+    this.choice = { technique: fighter.techniques[0], height: "middle", surface: "air", at: null };
   }
 
   get fighter(): Fighter {
     return this.body.fighter;
+  }
+
+  get offersPads(): boolean {
+    return PadRound.suits(this.fighter);
   }
 
   /** Listen, for good or until `signal` is aborted. */
@@ -83,7 +97,8 @@ export class Game {
     const [old, { techniques }] = [this.fighter, body.fighter];
     const technique = techniques.find(({ name }) => name === this.choice.technique?.name);
     this.body = body;
-    this.choice = { ...this.choice, technique: technique ?? techniques[0] };
+    const surface = this.choice.surface === "pads" && !this.offersPads ? "air" : this.choice.surface;
+    this.choice = { ...this.choice, surface, technique: technique ?? techniques[0] };
     this.emit("body", body.manifest);
     this.watchExchange(this.exchange !== null);
     old.world.free();
@@ -108,15 +123,18 @@ export class Game {
     else this.stepFighter();
     this.ticks++;
     this.emit("tick");
-    this.ticksDown = (exchange?.bout.over ?? fighter.mode === "down") ? this.ticksDown + 1 : 0;
+    const helpless = exchange?.bout.over ?? (fighter.mode === "down" && !fighter.policy.rising);
+    // Nobody gets up in a world that has blown up.
+    this.ticksDown = helpless || (exchange?.bout ?? fighter).arena.diverged ? this.ticksDown + 1 : 0;
     if (this.ticksDown > SECONDS_DOWN / fighter.world.constants.tickSeconds) this.standUp();
   }
 
   reset(): void {
     this.fighter.held.clear();
-    this.latest = new LatestPress();
+    this.presses = new Presses();
     this.exchange?.forget();
     this.standUp();
+    this.startRound();
   }
 
   togglePause(): void {
@@ -133,26 +151,58 @@ export class Game {
     this.emit("change");
   }
 
+  /** A height or a surface takes the place of a point in the air. */
   choose(change: Partial<Choice>): void {
-    this.choice = { ...this.choice, ...change };
+    if (change.surface === "pads" && !this.offersPads) return;
+    this.choice = { ...this.choice, ...(change.height || change.surface ? { at: null } : {}), ...change };
     this.propsStale = true;
+    this.bagUnwanted = this.choice.surface !== "bag";
     this.showChosenProp();
+    if (change.surface) this.startRound();
+    else this.emit("change");
+  }
+
+  /** Begin the pad round afresh, if the pads are chosen. */
+  startRound(): void {
+    const on = this.choice.surface === "pads" && !this.exchange;
+    this.round = on ? new PadRound(this.fighter) : null;
     this.emit("change");
   }
 
-  throwTechnique(): void {
-    const { technique, height, surface } = this.choice;
+  /** Aim the strikes that follow at the point in the air that the player sees along `ray`. */
+  aim(ray: Ray): void {
+    const { chosenStrike, choice } = this;
+    if (!chosenStrike || this.exchange || this.round) return;
+    if (choice.surface !== "air") return void this.emit("news", "Choose Air to aim at a point");
+    const { at, news } = aimAlong(this.fighter, chosenStrike, ray);
+    this.choose({ at });
+    this.emit("news", news);
+  }
+
+  /** With `held`, a defence that can be held stays up until `fighter.release`. */
+  throwTechnique(technique = this.choice.technique, held = false): void {
     if (!technique || this.exchange) return;
-    this.fighter.press(technique.name, height, surface);
-    this.latest.afterPress(this.fighter, technique.name);
-    this.propsStale = false;
-    this.emit("press", technique.name);
+    const { fighter, round } = this;
+    const { name, strike, hold } = technique;
+    this.choice = { ...this.choice, technique };
+    const { height, surface } = this.choice;
+    const at = (strike && (round?.padFor(name)?.at ?? this.choice.at)) ?? undefined;
+    const refusal = at && whyOutOfReach(fighter, name, at);
+    if (refusal) this.presses.refuse(name, "Out of reach", `It lands ${refusal}.`);
+    else {
+      if (held && hold) fighter.hold(name);
+      else fighter.press(name, height, surface === "bag" ? "bag" : "air", at);
+      const card = this.presses.afterPress(fighter, name);
+      if (strike) round?.afterStrikePressed(card);
+      this.propsStale = false;
+      this.emit("press", name);
+    }
     this.emit("change");
   }
 
   cancelPresses(): void {
     this.fighter.cancel();
-    this.latest.follow(this.fighter);
+    this.presses.follow(this.fighter);
     this.emit("change");
   }
 
@@ -182,12 +232,18 @@ export class Game {
     const { state, library } = this.fighter.controller;
     if (this.exchange) return null;
     if (state.inTechnique) {
-      const { strike } = library.infos[state.clip];
+      const { strike } = library.info(state.clip);
       return strike && !state.onProp ? { position: state.target, radius: strike.radius, live: true } : null;
     }
-    const { technique, surface } = this.choice;
+    const { technique, surface, at } = this.choice;
+    if (at) return { position: at, radius: this.chosenStrike?.strike?.radius ?? 0, live: false };
     if (!technique?.strike || surface !== "air" || this.fighter.mode !== "stance") return null;
     return { position: this.chosenTarget(technique), radius: technique.strike.radius, live: false };
+  }
+
+  /** The chosen technique or, if that is a defence, the first strike. */
+  private get chosenStrike(): ClipInfo | undefined {
+    return [this.choice.technique, ...this.fighter.techniques].find((info) => info?.strike);
   }
 
   private stepFighter(): void {
@@ -195,7 +251,9 @@ export class Game {
     if (nextShove) fighter.shove(nextShove.newtons, this.headingOf(nextShove.bearing));
     this.nextShove = null;
     fighter.step();
-    this.latest.afterTick(fighter);
+    if (fighter.mode === "down" && fighter.policy.rising) fighter.getUp();
+    this.presses.afterTick(fighter);
+    this.round?.afterTick();
     this.showChosenProp();
   }
 
@@ -205,6 +263,7 @@ export class Game {
     const held = [...this.fighter.held];
     this.fighter.reset(Math.random());
     for (const [layer, levels] of held) this.fighter.held.set(layer, levels);
+    this.choice = { ...this.choice, at: null };
     this.ticksDown = 0;
     this.nextShove = null;
     this.propsStale = true;
@@ -215,11 +274,15 @@ export class Game {
 
   /** Hang the bag where a press would, so that choosing it shows it. This waits for the stance. */
   private showChosenProp(): void {
-    const { technique, surface } = this.choice;
-    if (!this.propsStale || !technique || this.fighter.mode !== "stance") return;
+    const { fighter } = this;
+    const { state } = fighter.controller;
+    const aboutToBeHit = (state.inTechnique && state.onProp) || (fighter.queue.length && state.queuedOnProp);
+    if (this.bagUnwanted && fighter.hanging.bagStays && !aboutToBeHit) fighter.removeBag();
+    const chosen = this.propsStale && fighter.mode === "stance" && this.chosenStrike;
+    if (!chosen) return;
     this.propsStale = false;
-    const strike = surface === "bag" ? technique.strike : undefined;
-    hangProps(this.fighter.controller, strike, this.chosenTarget(technique));
+    const strike = this.choice.surface === "bag" ? chosen.strike : undefined;
+    fighter.hanging.hangForStrike(strike, this.chosenTarget(chosen));
   }
 
   private chosenTarget(technique: ClipInfo): Vector {

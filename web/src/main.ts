@@ -2,6 +2,7 @@
 
 import "./ui/page.css";
 import "./ui/controls.css";
+import "./ui/keypad.css";
 import "./ui/readouts.css";
 import "./ui/brain/panel.css";
 import "./ui/brain/silencing.css";

@@ -13,10 +13,10 @@ const pad = (axes: number[], ...pressed: boolean[]) => ({
   buttons: pressed.map((down) => ({ pressed: down, touched: down, value: Number(down) })),
 });
 
-test("a held button acts once", () => {
+test("a held button acts once, and the one that throws also lets go", () => {
   const { called, gamepads } = setUp();
   for (const down of [true, true, false, true]) gamepads.poll(pad([], down, !down));
-  expect(called).toEqual(["strike", "cube", "strike"]);
+  expect(called).toEqual(["press", "cube", "letGo", "press"]);
 });
 
 test("a drifting stick is at rest, and a full push is one", () => {

@@ -7,17 +7,14 @@ import type { ClipInfo } from "../policy/policy";
 import type { Switcher } from "../switcher";
 import type { BrainPanel } from "./brain/panel";
 import { element } from "./dom";
+import { type Page, pagesOf } from "./pages";
 
 const KEY_SHOVE_N = 350;
 
-/** Family -> its techniques, both in the policy's order. */
-export function byFamily(techniques: ClipInfo[]): Map<string, ClipInfo[]> {
-  const families = new Map<string, ClipInfo[]>();
-  for (const info of techniques) families.set(info.family, [...(families.get(info.family) ?? []), info]);
-  return families;
-}
-
 export class Commands {
+  /** The key, finger or button that made the latest press, until it lets go. */
+  private holder: unknown;
+
   constructor(
     private readonly game: Game,
     private readonly view: GameView,
@@ -25,13 +22,15 @@ export class Commands {
     private readonly bodies: Switcher,
   ) {}
 
-  /** In the order that the picker shows them. */
-  get techniques(): ClipInfo[] {
-    return [...byFamily(this.game.fighter.techniques).values()].flat();
+  get pages(): Page[] {
+    return pagesOf(this.game.fighter.techniques);
   }
 
-  readonly strike = () => this.game.throwTechnique();
-  readonly cancel = () => this.game.cancelPresses();
+  readonly cancel = () => {
+    this.game.cancelPresses();
+    if (this.game.choice.at) this.game.choose({ at: null });
+  };
+
   readonly cube = () => this.game.throwCube(this.bearingInView());
   readonly shove = () => this.game.shove(KEY_SHOVE_N, this.bearingInView());
   readonly pause = () => this.game.togglePause();
@@ -41,6 +40,9 @@ export class Commands {
   readonly next = () => this.pickBy(1);
   readonly previous = () => this.pickBy(-1);
   readonly surface = () => this.game.choose({ surface: this.game.choice.surface === "air" ? "bag" : "air" });
+
+  readonly pads = () => this.game.choose({ surface: this.game.round ? "air" : "pads" });
+  readonly again = () => this.game.startRound();
 
   readonly height = () => {
     this.game.choose({ height: HEIGHTS[(HEIGHTS.indexOf(this.game.choice.height) + 1) % HEIGHTS.length] });
@@ -69,15 +71,19 @@ export class Commands {
     else dialog.showModal();
   };
 
-  pickAndStrike(index: number): void {
-    const technique = this.techniques[index];
-    if (!technique) return;
-    this.game.choose({ technique });
-    this.game.throwTechnique();
+  /** Throw a technique, by default the last one. A defence that can be held stays up until `letGo(holder)`. */
+  press(holder: unknown, technique?: ClipInfo): void {
+    this.holder = holder;
+    this.game.throwTechnique(technique, true);
+  }
+
+  letGo(holder = this.holder): void {
+    if (holder === this.holder) this.game.fighter.release();
   }
 
   private pickBy(step: number): void {
-    const { techniques, game } = this;
+    const { game } = this;
+    const techniques = this.pages.flatMap((page) => page.techniques);
     if (!game.choice.technique) return;
     const index = techniques.indexOf(game.choice.technique) + step;
     game.choose({ technique: techniques.at(index % techniques.length) });

@@ -1,14 +1,13 @@
 /** The controls on the screen. */
 
-import type { Game } from "../game";
-import type { Height, Surface } from "../handle";
-import { byFamily, type Commands } from "./commands";
-import { create, element, readable, setText } from "./dom";
+import type { Choice, Game } from "../game";
+import type { Commands } from "./commands";
+import { element, readable, setText } from "./dom";
 import { Stick } from "./stick";
 import { clickOnTap } from "./taps";
 
 const BUTTONS = [
-  "strike",
+  "again",
   "cancel",
   "cube",
   "exchange",
@@ -27,7 +26,7 @@ export class Controls {
 
   constructor(
     private readonly game: Game,
-    private readonly commands: Commands,
+    commands: Commands,
   ) {
     this.stick = new Stick(element("stick"));
     for (const name of BUTTONS) element(name).addEventListener("click", commands[name]);
@@ -39,9 +38,8 @@ export class Controls {
     clickOnTap(hud);
     hud.addEventListener("change", ({ target }) => {
       const { name, value } = target as HTMLInputElement;
-      if (name === "technique") game.choose({ technique: commands.techniques[Number(value)] });
-      if (name === "height") game.choose({ height: value as Height });
-      if (name === "surface") game.choose({ surface: value as Surface });
+      if (name === "height") game.choose({ height: value as Choice["height"] });
+      if (name === "surface") game.choose({ surface: value as Choice["surface"] });
     });
     // After a click, Space and the arrows go back to the fighter. Focus that came by Tab stays.
     hud.addEventListener("pointerup", () =>
@@ -53,24 +51,10 @@ export class Controls {
   }
 
   private fitPolicy(): void {
-    const { techniques } = this.commands;
-    this.stick.markDash(this.game.fighter.controller.settings.dashStick);
-    document.body.classList.toggle("no-techniques", !techniques.length);
-    element("picker").replaceChildren();
-    for (const [family, members] of byFamily(techniques)) {
-      const chips = members.map((info) => {
-        const radio = create("input", {
-          type: "radio",
-          name: "technique",
-          value: `${techniques.indexOf(info)}`,
-        });
-        return create("label", { className: "chip", title: info.description }, radio, readable(info.name));
-      });
-      const heading = create("span", { className: "caption", ariaHidden: "true" }, readable(family));
-      element("picker").append(
-        create("div", { role: "group", ariaLabel: readable(family) }, heading, ...chips),
-      );
-    }
+    const { fighter, offersPads } = this.game;
+    this.stick.markDash(fighter.controller.settings.dashStick);
+    document.body.classList.toggle("no-techniques", !fighter.techniques.length);
+    element("pads").hidden = !offersPads;
   }
 
   private holdToTurn(button: HTMLElement, left: number): void {
@@ -99,15 +83,13 @@ export class Controls {
     element("brain").toggleAttribute("disabled", Boolean(exchange));
     element("pause").ariaPressed = String(paused);
     element("slow").ariaPressed = String(slow);
-    if (!choice.technique) return;
-    const values = { ...choice, technique: this.commands.techniques.indexOf(choice.technique) };
-    for (const [name, value] of Object.entries(values)) {
-      const radio = document.querySelector<HTMLInputElement>(`input[name="${name}"][value="${value}"]`);
-      if (!radio || radio.checked) continue;
-      radio.checked = true;
-      radio.parentElement?.scrollIntoView({ block: "nearest", inline: "nearest" });
-    }
-    setText(element("strike-name"), readable(choice.technique.name));
-    setText(element("prop-name"), readable(choice.technique.strike?.prop ?? "bag"));
+    const chosen: Record<string, string | null> = {
+      height: choice.at ? null : choice.height,
+      surface: choice.surface,
+    };
+    for (const radio of element("aim").querySelectorAll("input"))
+      radio.checked = chosen[radio.name] === radio.value;
+    const prop = this.game.fighter.hanging.bagStays ? undefined : choice.technique?.strike?.prop;
+    setText(element("prop-name"), readable(prop ?? "bag"));
   }
 }

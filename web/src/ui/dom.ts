@@ -20,6 +20,18 @@ export function setText(target: HTMLElement, text: string): void {
   if (target.textContent !== text) target.textContent = text;
 }
 
+/** The same for a row of short texts, each with a tone for the style sheet and perhaps its keys. */
+export function setMarks(target: HTMLElement, marks: { text: string; tone: string; keys?: string }[]): void {
+  const shown = JSON.stringify(marks);
+  if (target.dataset.shown === shown) return;
+  target.dataset.shown = shown;
+  target.replaceChildren(
+    ...marks.map(({ text, tone, keys }) =>
+      create("span", { className: tone }, text, keys ? create("kbd", {}, keys) : ""),
+    ),
+  );
+}
+
 /** "lead_hook" -> "Lead hook". */
 export function readable(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");

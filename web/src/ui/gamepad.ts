@@ -3,8 +3,8 @@
 import { length, scale, type Vector } from "../geometry";
 import type { Commands } from "./commands";
 
+const THROW_BUTTON = 0;
 const BUTTONS = [
-  [0, "strike"],
   [1, "cube"],
   [2, "surface"],
   [3, "height"],
@@ -15,6 +15,7 @@ const BUTTONS = [
   [9, "pause"],
   [12, "body"],
   [13, "slow"],
+  [14, "pads"],
   [15, "exchange"],
 ] as const;
 /** Worn sticks rest this far from their middle. */
@@ -28,7 +29,7 @@ function pastDeadZone(push: Vector): Vector {
 export class Gamepads {
   private wasPressed: boolean[] = [];
 
-  constructor(private readonly commands: Pick<Commands, (typeof BUTTONS)[number][1]>) {}
+  constructor(private readonly commands: Pick<Commands, (typeof BUTTONS)[number][1] | "press" | "letGo">) {}
 
   /** Run the commands of newly pressed buttons. `push` is right and up on the screen; `turn` is left. */
   poll(pad = firstPad()): { push: Vector; turn: number } {
@@ -36,6 +37,8 @@ export class Gamepads {
     for (const [index, command] of BUTTONS) {
       if (pressed[index] && !this.wasPressed[index]) this.commands[command]();
     }
+    if (pressed[THROW_BUTTON] && !this.wasPressed[THROW_BUTTON]) this.commands.press(this);
+    if (!pressed[THROW_BUTTON] && this.wasPressed[THROW_BUTTON]) this.commands.letGo(this);
     this.wasPressed = pressed;
     const [right = 0, down = 0, turnRight = 0] = pad?.axes ?? [];
     return { push: pastDeadZone([right, -down]), turn: pastDeadZone([-turnRight])[0] };

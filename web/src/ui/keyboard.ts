@@ -5,7 +5,6 @@ import { length, scale, type Vector } from "../geometry";
 import type { Commands } from "./commands";
 
 const TAPS = {
-  Space: "strike",
   Escape: "cancel",
   Backspace: "cancel",
   KeyC: "cube",
@@ -19,12 +18,17 @@ const TAPS = {
   KeyR: "reset",
   KeyH: "height",
   KeyB: "surface",
+  KeyF: "pads",
   BracketLeft: "previous",
   BracketRight: "next",
   Slash: "help",
 } as const;
 
+/** A page's key counts for the next number within this time, and for any number while it is held. */
+const PAGE_KEY_MS = 1500;
+
 export class Keyboard {
+  private lastPageKey = { key: "", untilMs: 0 };
   private readonly held = new Set<string>();
 
   constructor(
@@ -32,9 +36,12 @@ export class Keyboard {
     private readonly game: Game,
   ) {
     window.addEventListener("keydown", (event) => this.press(event));
-    window.addEventListener("keyup", ({ code }) => this.held.delete(code));
+    window.addEventListener("keyup", ({ code }) => {
+      this.held.delete(code);
+      commands.letGo(code);
+    });
     // A key that is let go in another window sends no event here.
-    window.addEventListener("blur", () => this.held.clear());
+    window.addEventListener("blur", () => this.letGoOfAll());
   }
 
   /** Forward and left, from his own point of view, or null with no direction held. */
@@ -57,10 +64,15 @@ export class Keyboard {
     return Number(codes.some((code) => this.held.has(code)));
   }
 
+  private letGoOfAll(): void {
+    this.held.clear();
+    this.commands.letGo();
+  }
+
   private press(event: KeyboardEvent): void {
     const { code, target } = event;
     // macOS sends no keyup for keys that are let go under Command.
-    if (event.metaKey) this.held.clear();
+    if (event.metaKey) this.letGoOfAll();
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (document.querySelector("dialog[open]") && code !== "Slash") return;
     // A browser clicks the focused button again at each repeat of Enter.
@@ -70,9 +82,19 @@ export class Keyboard {
 
     this.held.add(code);
     const command = TAPS[code as keyof typeof TAPS];
-    if (command || code.startsWith("Arrow")) event.preventDefault();
+    if (command || code === "Space" || code.startsWith("Arrow")) event.preventDefault();
     if (event.repeat) return;
     if (command) this.commands[command]();
-    if (code.startsWith("Digit")) this.commands.pickAndStrike((Number(code.at(-1)) + 9) % 10);
+    if (code === "Space") this.commands.press(code);
+    const { pages } = this.commands;
+    const turnedTo = pages.find(({ key }) => `Key${key}` === code);
+    if (turnedTo?.key) this.lastPageKey = { key: turnedTo.key, untilMs: event.timeStamp + PAGE_KEY_MS };
+    if (!/^(Digit|Numpad)[1-9]$/.test(code)) return;
+
+    const recent = event.timeStamp < this.lastPageKey.untilMs && this.lastPageKey.key;
+    const wanted = recent || pages.find(({ key }) => this.held.has(`Key${key}`))?.key || "";
+    const technique = pages.find(({ key }) => key === wanted)?.techniques[Number(code.at(-1)) - 1];
+    this.lastPageKey.untilMs = 0;
+    if (technique) this.commands.press(code, technique);
   }
 }

@@ -1,4 +1,4 @@
-/** Drags on the picture: one that starts on him is a shove, and any other moves the camera. */
+/** A tap on the picture aims. A drag that starts on him is a shove, and any other moves the camera. */
 
 import type { Game } from "../game";
 import type { GameView } from "../game-view";
@@ -22,9 +22,12 @@ export function listenToPointers(
   const pointers = new Map<number, { x: number; y: number }>();
   let shoveStart: { x: number; y: number } | null = null;
 
+  /** Where the only pointer went down, for as long as it has stayed there. */
+  let tap: { x: number; y: number } | null = null;
+
   const canShove = (x: number, y: number) => !game.exchange && view.isOnHim(x, y);
 
-  function aim(x: number, y: number): void {
+  function lineUpShove(x: number, y: number): void {
     if (!shoveStart) return;
     const drag = [x - shoveStart.x, shoveStart.y - y];
     const dragPx = Math.hypot(...drag);
@@ -45,26 +48,30 @@ export function listenToPointers(
     canvas.setPointerCapture(pointerId);
     pointers.set(pointerId, { x, y });
     dropShove();
-    if (pointers.size === 1 && button === 0 && canShove(x, y)) shoveStart = { x, y };
+    tap = pointers.size === 1 && button === 0 ? { x, y } : null;
+    if (tap && canShove(x, y)) shoveStart = tap;
   });
 
   canvas.addEventListener("pointermove", ({ pointerId, offsetX: x, offsetY: y }) => {
     const last = pointers.get(pointerId);
     if (!last) return void canvas.classList.toggle("on-him", canShove(x, y));
+    if (tap && Math.hypot(x - tap.x, y - tap.y) >= SHORTEST_DRAG_PX) tap = null;
     const other = [...pointers.values()].find((pointer) => pointer !== last);
     if (other) {
       const apart = (from: typeof last) => Math.max(Math.hypot(from.x - other.x, from.y - other.y), 1);
       view.orbit.zoomBy(apart(last) / apart({ x, y }));
-    } else if (shoveStart) aim(x, y);
+    } else if (shoveStart) lineUpShove(x, y);
     else view.orbit.rotate(ORBIT_RAD_PER_PX * (x - last.x), ORBIT_RAD_PER_PX * (y - last.y));
     pointers.set(pointerId, { x, y });
   });
 
   canvas.addEventListener("pointerup", () => {
     if (view.aiming) game.shove(view.aiming.newtons, view.aiming.bearing);
+    if (tap) game.aim(view.rayThrough(tap.x, tap.y));
   });
   canvas.addEventListener("lostpointercapture", ({ pointerId }) => {
     pointers.delete(pointerId);
+    tap = null;
     dropShove();
   });
   canvas.addEventListener(

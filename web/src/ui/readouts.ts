@@ -3,8 +3,11 @@
 import type { Blow } from "../arena/blows";
 import type { Exchange } from "../exchange";
 import type { Game } from "../game";
+import type { FighterHandle } from "../handle";
+import type { Card } from "../presses";
 import type { View } from "../view/view";
-import { element, readable, setText } from "./dom";
+import { element, readable, setMarks, setText } from "./dom";
+import { RoundCard } from "./round-card";
 
 const NOTE_MS = 2500;
 const HINT_MS = 9000;
@@ -13,6 +16,7 @@ const CORNERS = ["red", "blue"] as const;
 
 export class Readouts {
   private latest = { text: "", untilMs: 0 };
+  private readonly roundCard = new RoundCard();
 
   constructor(
     private readonly game: Game,
@@ -21,7 +25,8 @@ export class Readouts {
     game.on("shove", (newtons) => this.note(`Shove: ${newtons.toFixed(0)} N`));
     game.on("cube", (kg, speed) => this.note(`Cube: ${kg.toFixed(1)} kg at ${speed.toFixed(1)} m/s`));
     game.on("cast", () => this.note(game.exchange ? "A simple script drives each" : ""));
-    this.note("Drag on him to shove him", HINT_MS);
+    game.on("news", (text) => this.note(text));
+    this.note("Tap the air to aim. Drag on him to shove him", HINT_MS);
   }
 
   note(text: string, forMs = NOTE_MS): void {
@@ -35,13 +40,12 @@ export class Readouts {
     else this.showFighter();
     setText(element("note"), this.news());
     this.showCard();
+    this.roundCard.show(this.game);
   }
 
   private showFighter(): void {
-    const { mode, controller } = this.game.fighter;
-    const { state, library } = controller;
-    const inTechnique = mode === "technique" && state.inTechnique;
-    showMode(mode, inTechnique ? library.infos[state.clip].name : mode === "survive" ? "recovering" : mode);
+    const { mode } = this.game.fighter;
+    showMode(mode, activityOf(this.game.fighter));
     if (this.view.ring.moving && mode === "walk") this.note("The ropes are scenery: the ring moves with him");
   }
 
@@ -53,9 +57,9 @@ export class Readouts {
   }
 
   private showCard(): void {
-    const { card } = this.game.latest;
+    const { card, earlier } = this.game.presses;
     const { queue } = this.game.fighter;
-    element("readout").hidden = !card;
+    element("readout").hidden = !card || Boolean(this.game.round);
     if (!card) return;
     const { strike } = card;
     element("readout").dataset.tone = card.tone;
@@ -64,12 +68,24 @@ export class Readouts {
     setText(element("readout-name"), readable(card.technique));
     setText(element("readout-verdict"), card.verdict);
     setText(element("readout-reason"), card.reason);
+    setMarks(element("earlier"), earlier.map(markOf));
     setText(element("queue"), `${queue.length} to go: ${queue.map(readable).join(", ")}`);
     if (!strike) return;
     setText(element("readout-speed"), strike.speed.toFixed(1));
     setText(element("readout-miss"), (100 * strike.miss).toFixed(1));
     setText(element("readout-impulse"), strike.impulse ? strike.impulse.toFixed(1) : "–");
   }
+}
+
+function activityOf({ mode, queue, controller: { state, library } }: FighterHandle): string {
+  if (mode === "survive") return "recovering";
+  if (mode === "rising") return "getting up";
+  if (mode !== "technique") return mode;
+  return state.inTechnique ? library.info(state.clip).name : queue.length ? "stepping" : mode;
+}
+
+function markOf({ technique, tone }: Card): { text: string; tone: string } {
+  return { text: readable(technique) + { plain: "", good: " ✓", bad: " ✗" }[tone], tone };
 }
 
 function showMode(mode: string, text: string): void {
@@ -79,8 +95,10 @@ function showMode(mode: string, text: string): void {
 }
 
 function showExchange({ bout, blows, falls }: Exchange): void {
-  const fallen = CORNERS.filter((corner) => bout[corner].mode === "down");
-  showMode(bout.over ? "down" : "stance", bout.over ? `${fallen.join(" and ")} down` : "exchange");
+  const fallen = CORNERS.filter((corner) => bout[corner].floored);
+  const rising = fallen.every((corner) => bout[corner].mode === "rising");
+  if (!fallen.length) showMode("stance", "exchange");
+  else showMode(rising ? "rising" : "down", `${fallen.join(" and ")} ${rising ? "getting up" : "down"}`);
   for (const [index, corner] of CORNERS.entries()) {
     const own = blows.filter(({ who }) => who === corner);
     const clean = own.filter((blow) => blow.clean).length;

@@ -10,7 +10,8 @@ export function clickOnTap(root: HTMLElement): void {
   // A touch's events all go to where it began. One that turns into a scroll ends with no pointerup.
   root.addEventListener("pointerup", ({ pointerType, target, clientX, clientY }) => {
     const control = controlAt(target);
-    if (pointerType !== "touch" || !control) return;
+    // A technique has already been thrown, as the finger landed.
+    if (pointerType !== "touch" || !control || control.matches(".technique")) return;
     const { left, right, top, bottom } = control.getBoundingClientRect();
     const outsidePx = Math.max(left - clientX, clientX - right, top - clientY, clientY - bottom);
     if (outsidePx < FINGER_PX) control.click();

@@ -35,6 +35,14 @@ export interface Target {
   state: "chosen" | "waiting" | "hit" | "miss";
 }
 
+export interface Pad {
+  /** The middle of its face. */
+  position: ArrayLike<number>;
+  /** The way that the strike goes into it. */
+  approach: ArrayLike<number>;
+  state: "next" | "later" | "hit" | "miss";
+}
+
 export interface Shove {
   newtons: number;
   /** Where it comes from, in the world, in radians. */
@@ -46,6 +54,7 @@ export interface Overlay {
   /** For each fighter, each hinge's torque as a share of its maximum. It makes his joints glow. */
   effort?: (ArrayLike<number> | undefined)[];
   target?: Target;
+  pads?: Pad[];
   /** An arrow at the chest of `fighter`, who is otherwise the first. It fades with age. */
   shove?: Shove & { ageSeconds: number; fighter?: number };
 }

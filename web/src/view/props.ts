@@ -20,6 +20,7 @@ import type { HangingProp } from "../manifest";
 import type { Place, PropSizes } from "./cast";
 import { painted, writeName } from "./paint";
 
+const LETTERED_HALF_LENGTH_M = 0.45;
 const LINK_M = 0.036;
 /** The chain goes on above the hook, up out of the picture. */
 const ABOVE_HOOK_M = 3;
@@ -80,7 +81,8 @@ function hanging({ radius, halfLength, chainLength }: HangingProp): Group {
       pen.fillRect(0, 0, 512, 48);
       pen.fillRect(0, 464, 512, 48);
       for (const x of [85, 256, 427]) {
-        pen.setTransform(0, 1, -1, 0, x, 256);
+        // The picture is stretched over the bag's length, and the letters should not be.
+        pen.setTransform(0, LETTERED_HALF_LENGTH_M / halfLength, -1, 0, x, 256);
         writeName(pen, 58, 340, "#d9a441");
       }
     });

@@ -5,6 +5,7 @@ import {
   Color,
   Matrix4,
   PCFShadowMap,
+  Raycaster,
   Scene,
   Vector2,
   Vector3,
@@ -16,6 +17,7 @@ import { Figure } from "./figure";
 import { Lighting } from "./lighting";
 import { ShoveArrow, TargetMarker } from "./markers";
 import { Orbit } from "./orbit";
+import { Pads } from "./pads";
 import { Props } from "./props";
 import { Ring } from "./ring";
 
@@ -38,11 +40,13 @@ export class View {
   private readonly scene = new Scene();
   private readonly arena = buildArena();
   private readonly target = new TargetMarker();
+  private readonly pads = new Pads();
   private readonly arrow = new ShoveArrow();
   private readonly lighting: Lighting;
   private readonly drawnFrom = new Matrix4();
   /** Figures and props are kept from one cast to the next, since new ones cost their shaders' compilation. */
   private readonly wardrobe: Figure[] = [];
+  private readonly propsBySize = new Map<string, Props>();
   private props: Props | undefined;
   private cast: Cast = { fighters: [] };
   private pixelsPerPoint = MOST_PIXELS_PER_POINT;
@@ -59,7 +63,7 @@ export class View {
     this.renderer.shadowMap.type = PCFShadowMap;
     this.lighting = new Lighting(this.renderer, this.scene);
     this.scene.background = new Color(DARKNESS);
-    this.scene.add(this.arena, this.ring.group, this.target.mesh, this.arrow.group);
+    this.scene.add(this.arena, this.ring.group, this.target.mesh, this.pads.group, this.arrow.group);
     canvas.addEventListener("webglcontextrestored", () => {
       this.lighting.bakeReflections();
       this.redraw();
@@ -80,7 +84,10 @@ export class View {
     });
     this.props?.group.removeFromParent();
     if (cast.props) {
-      this.props ??= new Props(cast.props.sizes);
+      const { hangingProps, cube } = cast.props.sizes;
+      const sizes = JSON.stringify([hangingProps, cube]);
+      this.props = this.propsBySize.get(sizes) ?? new Props(cast.props.sizes);
+      this.propsBySize.set(sizes, this.props);
       this.scene.add(this.props.group);
     }
     this.redraw();
@@ -103,12 +110,13 @@ export class View {
   }
 
   /** Call `follow` first. While time stands still, this draws only after `redraw` or a move of the camera. */
-  render({ effort, target, shove }: Overlay = {}): void {
+  render({ effort, target, pads = [], shove }: Overlay = {}): void {
     const { camera, focus } = this.orbit;
     if (!this.stale && camera.matrixWorld.equals(this.drawnFrom)) return;
     for (const [index, figure] of this.figures.entries()) figure.finish(effort?.[index]);
     if (this.cast.props) this.props?.pose(this.cast.props.place, focus);
     this.target.show(target);
+    this.pads.show(pads);
     this.arrow.show(shove, this.segment("chest", shove?.fighter));
     this.ring.update(focus, camera.position);
     this.arena.position.copy(this.ring.group.position);
@@ -122,6 +130,17 @@ export class View {
   /** Where a segment is, in CSS pixels from the canvas's top left. */
   onScreen(segment: string, fighter = 0): Vector2 {
     return this.project(this.segment(segment, fighter));
+  }
+
+  /** The line of sight through a point of the canvas, in the world. */
+  rayThrough(x: number, y: number): { origin: number[]; direction: number[] } {
+    const { clientWidth, clientHeight } = this.canvas;
+    const caster = new Raycaster();
+    caster.setFromCamera(
+      new Vector2((2 * x) / clientWidth - 1, 1 - (2 * y) / clientHeight),
+      this.orbit.camera,
+    );
+    return { origin: caster.ray.origin.toArray(), direction: caster.ray.direction.toArray() };
   }
 
   isOnHim(x: number, y: number, fighter = 0): boolean {

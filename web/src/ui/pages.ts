@@ -1,0 +1,43 @@
+/** Sorts a policy's techniques into pages of nine, so that each is two taps or two keys away. */
+
+import type { ClipInfo } from "../policy/policy";
+
+export interface Page {
+  label: string;
+  /** The letter that comes before a technique's number. Punches need none, and null has no keys at all. */
+  key: string | null;
+  techniques: ClipInfo[];
+}
+
+const PAGE_SIZE = 9;
+/** The kind with no family takes all the others. */
+const KINDS = [
+  { label: "Punch", key: "", family: "punch" },
+  { label: "More", key: "J", family: null },
+  { label: "Kick", key: "K", family: "kick" },
+  { label: "Defend", key: "L", family: "defence" },
+];
+/** For a kind that needs more than one page. */
+const SPARE_KEYS = ["U", "I", "O", "Y"];
+
+export function pagesOf(techniques: ClipInfo[]): Page[] {
+  const spareKeys = [...SPARE_KEYS];
+  const familyOf = ({ family }: ClipInfo) => (KINDS.some((kind) => kind.family === family) ? family : null);
+  return KINDS.flatMap(({ label, key, family }) => {
+    const members = techniques.filter((info) => familyOf(info) === family);
+    return Array.from({ length: Math.ceil(members.length / PAGE_SIZE) }, (_, index) => ({
+      label: index ? `${label} ${index + 1}` : label,
+      key: index ? (spareKeys.shift() ?? null) : key,
+      techniques: members.slice(index * PAGE_SIZE, (index + 1) * PAGE_SIZE),
+    }));
+  });
+}
+
+/** Such as "2" or "K 3", or nothing if it has none. */
+export function keysOf(pages: Page[], technique: string): string {
+  for (const { key, techniques } of pages) {
+    const index = techniques.findIndex(({ name }) => name === technique);
+    if (index >= 0 && key !== null) return `${key} ${index + 1}`.trim();
+  }
+  return "";
+}

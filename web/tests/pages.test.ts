@@ -1,0 +1,21 @@
+import { expect, test } from "vitest";
+import type { ClipInfo } from "../src/policy/policy";
+import { keysOf, pagesOf } from "../src/ui/pages";
+
+const family = (name: string, count: number) =>
+  Array.from({ length: count }, (_, index) => ({ name: `${name}${index}`, family: name }) as ClipInfo);
+
+test("small and unknown families share a page, and an empty page is left out", () => {
+  const pages = pagesOf([...family("kick", 2), ...family("elbow", 2), ...family("dance", 1)]);
+  expect(pages.map(({ label, techniques }) => [label, techniques.length])).toEqual([
+    ["More", 3],
+    ["Kick", 2],
+  ]);
+  expect([keysOf(pages, "dance0"), keysOf(pages, "kick1")]).toEqual(["J 3", "K 2"]);
+});
+
+test("a tenth of a kind gets a page and a key of its own, for as long as keys last", () => {
+  const pages = pagesOf(family("punch", 46));
+  expect(pages.map(({ label }) => label).slice(0, 2)).toEqual(["Punch", "Punch 2"]);
+  expect([8, 9, 44, 45].map((index) => keysOf(pages, `punch${index}`))).toEqual(["9", "U 1", "Y 9", ""]);
+});
