@@ -9,7 +9,7 @@ from nakmuay.fighter import Fighter
 __all__ = ["Bout", "Fighter", "InputError"]
 
 # Entry points are strings, so that the training code is loaded only when an environment is made.
-for _name in ("Stance", "Techniques"):
+for _name in ("Stance", "Techniques", "GetUp"):
     gymnasium.register(
         f"nakmuay/{_name}-v0",
         entry_point="nakmuay.task.gym.single:FighterEnv",

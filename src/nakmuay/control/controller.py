@@ -203,7 +203,7 @@ class Controller:
         if settings and waiting.any():
             # A strike's result stands for a tick before the next one clears it.
             landed = ~self.scorer.state.outward & ~self.scorer.just_ended
-            facts["ready"] = flow.ready(state, library, settings) & landed
+            facts["ready"] = flow.ready(state, senses, library, settings) & landed
             facts["footed"] = flow.footed(state, senses, library, settings)
         if settings and self.policy.rising:
             rolled = state.progress * library.seconds[state.clip] > 1.5 * ROLLING_SECONDS

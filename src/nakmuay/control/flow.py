@@ -16,6 +16,7 @@ from nakmuay.policy.settings import ControlSettings, FlowSettings
 _STICK_A_METRE, _STICK_RANGE, _TURN_A_RADIAN = 3.5, (0.35, 0.8), 4.0
 _JUST_LANDED_SHARE = 0.1
 _SQUARE_ENOUGH_RAD = 0.2
+_TURNED_AWAY_RAD, _WRONG_FOOTED_M = 0.3, 0.2
 _ANCHOR_GAIN, _FORESIGHT_SECONDS = 0.3, 0.12
 
 
@@ -82,14 +83,15 @@ def steer(state: ControlState, senses: Senses, library: Library, settings: Contr
     return closing
 
 
-def ready(state: ControlState, library: Library, flow: FlowSettings) -> Mask:
+def ready(state: ControlState, senses: Senses, library: Library, flow: FlowSettings) -> Mask:
     """Where the waiting technique may cut the current one short."""
     arm = library.arm[state.clip]
     again = (arm > 0) & (arm == library.arm[state.queued_clip])
     due = library.ready[state.clip] + again * flow.same_arm_seconds
+    poised = (np.abs(senses.heading_error) < _TURNED_AWAY_RAD) & (senses.spacing_error < _WRONG_FOOTED_M)
     # A prop that has yet to be hung would appear round a limb that is still out.
     needs_a_prop = state.queued_on_prop & ~state.queued_aimed & library.strikes[state.queued_clip]
-    return (state.progress * library.seconds[state.clip] >= due - 1e-6) & ~needs_a_prop
+    return (state.progress * library.seconds[state.clip] >= due - 1e-6) & poised & ~needs_a_prop
 
 
 def footed(state: ControlState, senses: Senses, library: Library, flow: FlowSettings) -> Mask:

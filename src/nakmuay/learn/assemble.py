@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from nakmuay import schema
+from nakmuay.arrays import Mask
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control.observation import standard_blocks, typical_magnitudes
 from nakmuay.errors import InputError
@@ -66,6 +67,8 @@ def starting_policy(recipe: Recipe) -> Policy:
     else:
         # With no techniques listed, he keeps the very clips that he was trained on.
         policy = with_clips(source, [*source.clips[:FIRST_BUTTON], *buttons]) if buttons else source
+        if buttons:
+            policy = _only_moving(policy, recipe.ppo.noise_shares(policy, throwing=True) > 0)
     if recipe.task.flow and not policy.settings.flow:
         policy = with_clips(policy, policy.clips, dataclasses.replace(policy.settings, flow=FlowSettings()))
     if recipe.task.rise_share and not policy.rising:
@@ -95,6 +98,12 @@ def starting_student(recipe: Distillation, faculty: Faculty) -> Policy:
     student = dataclasses.replace(student, body=first.body, drive=first.drive, rising=faculty.rising)
     shown = {skill for teacher in faculty.teachers for skill in teacher.skills}
     return _labelled(student.with_skills(*shown & _practised(recipe.task, student)), recipe)
+
+
+def _only_moving(policy: Policy, learning: Mask) -> Policy:
+    """Nothing corrects an action that does not learn, so it would drift as the hidden layers change."""
+    *hidden, (weights, bias) = policy.actor.layers
+    return dataclasses.replace(policy, actor=Network((*hidden, (weights * learning, bias * learning))))
 
 
 def _practised(task: TaskConfig, policy: Policy) -> set[str]:

@@ -27,6 +27,8 @@ VERTEBRAE = ("lumbar", "ribs", "chest")
 
 _FIRST_FRAME_ITERATIONS, _ITERATIONS = 40, 5
 _PLANTED_COST, _FOOT_TURN_COST, _FIST_COST, _AIM_COST, _COM_COST = 30.0, 4.0, 4.0, 40.0, 15.0
+_HEIGHT_COST, _TURN_COST = 4.0, 3.0
+_PUNCHING_HEIGHT_COST, _PUNCHING_TURN_COST, _PUNCHING_ELBOW_COST = 25.0, 6.0, 1.2
 # Joints stop this far short of their limits, so that the reference never leans on one.
 LIMIT_MARGIN_RAD = np.radians(2)
 
@@ -84,7 +86,7 @@ class PoseSolver:
         self._posed = mink.Configuration(model)
         self._limits = [mink.ConfigurationLimit(model, min_distance_from_limits=LIMIT_MARGIN_RAD)]
         self._posture = mink.PostureTask(model, 1.0)
-        self._pelvis = mink.FrameTask("pelvis", "body", [0, 0, 4], 3)
+        self._pelvis = mink.FrameTask("pelvis", "body", [0, 0, _HEIGHT_COST], _TURN_COST)
         self._com = mink.ComTask([_COM_COST, _COM_COST, 0])
         self._sites: dict[str, mink.FrameTask] = {}
         self._feet = {side: mink.FrameTask(f"{side}_foot", "body", 0, 1) for side in SIDES}
@@ -108,37 +110,50 @@ class PoseSolver:
         return np.array(poses)
 
     def aim(self, poses: Floats, tracks: Tracks, striker: str, shifts: Floats) -> Floats:
-        """The same poses with the striker moved by `shifts` (frames, 3), and balance and footing kept."""
+        """The same poses with the striker moved by `shifts` (frames, 3), and balance and footing kept.
+
+        It is aimed once, at the target, and that change of pose is eased in and out. Aimed at every frame, a
+        limb that is straight or still hangs could follow only by snapping the standing knee straight.
+        """
         aimed, sizes = poses.copy(), np.linalg.norm(shifts, axis=1)
+        if not (moved := np.flatnonzero(sizes > 1e-5)).size:
+            return aimed
         frames = [{name: track[index] for name, track in tracks.items()} for index in range(len(poses))]
-        moved = np.flatnonzero(sizes > 1e-5)
+        full = int(np.argmax(sizes > sizes.max() - 1e-9))
+        pose, wanted, shift = poses[full], poses[full].copy(), shifts[full]
+        cost = np.maximum(_posture(frames[full])[1], 0.1)
         if striker.endswith(("fist", "elbow")):
-            for index in moved:
-                wanted = poses[index].copy()
-                # A boxer goes to a lower target partly with his knees.
-                wanted[2] += 0.35 * min(shifts[index, 2], 0)
-                start = poses[index] + aimed[index - 1] - poses[index - 1]
-                aimed[index] = self._adjust(
-                    poses[index], frames[index], start, wanted, {striker: shifts[index]}
-                )
-        elif len(moved):
-            # A leg that still hangs could follow an upward shift only by snapping the standing knee straight.
-            # So it is aimed once, at the target, and that change of pose is eased in and out.
-            full = int(np.argmax(sizes > sizes.max() - 1e-9))
-            pose = poses[full]
-            change = self._adjust(pose, frames[full], pose, pose, {striker: shifts[full]}) - pose
-            for index in moved:
-                wanted = self._within_limits(poses[index] + change * sizes[index] / sizes[full])
-                aimed[index] = self._adjust(poses[index], frames[index], wanted, wanted, {})
+            # A boxer goes to a lower target partly with his knees, and to a further one by leaning. His hips
+            # have no time to do more, and an elbow that straightened for it would have no speed left.
+            wanted[2] += 0.22 * min(shift[2], 0)
+            self._pelvis.set_position_cost([0, 0, _PUNCHING_HEIGHT_COST])
+            self._pelvis.set_orientation_cost(_PUNCHING_TURN_COST)
+            if shift[0] > -0.04:
+                cost[_HINGE[f"{striker.split('_')[0]}_elbow"]] = _PUNCHING_ELBOW_COST
+        for _ in range(2):
+            aimed[full] = self._adjust(pose, frames[full], aimed[full], wanted, {striker: shift}, cost)
+        change = aimed[full] - pose
+        for index in moved:
+            wanted = self._within_limits(poses[index] + change * sizes[index] / sizes[full])
+            cost = np.maximum(_posture(frames[index])[1], 0.1)
+            aimed[index] = self._adjust(poses[index], frames[index], wanted, wanted, {}, cost)
+        self._pelvis.set_position_cost([0, 0, _HEIGHT_COST])
+        self._pelvis.set_orientation_cost(_TURN_COST)
         return aimed
 
     def _adjust(
-        self, pose: Floats, frame: Tracks, start: Floats, wanted: Floats, site_shifts: dict[str, Floats]
+        self,
+        pose: Floats,
+        frame: Tracks,
+        start: Floats,
+        wanted: Floats,
+        site_shifts: dict[str, Floats],
+        cost: Floats,
     ) -> Floats:
         """A pose near `wanted` with the balance and footing of `pose`, and those of its sites shifted."""
         self._posed.update(pose)
         self._body.update(self._within_limits(start))
-        self._hold(wanted, np.maximum(_posture(frame)[1], 0.1), self._posed.data.subtree_com[1, :2])
+        self._hold(wanted, cost, self._posed.data.subtree_com[1, :2])
         tasks = [
             self._site_task(site, self._posed_site(site) + by, _AIM_COST) for site, by in site_shifts.items()
         ]

@@ -22,7 +22,7 @@ _BALANCING_PASSES = 2
 _WIDEST_SHIFT_M = 0.4
 # Aiming eases in over the approach, holds through the target, and eases out on the way back.
 _AIM_IN_SECONDS, _AIM_HOLD_SECONDS, _AIM_OUT_SECONDS = 0.24, 0.06, 0.24
-_FOLLOW_THROUGH_SECONDS = 0.06
+_FOLLOW_THROUGH_SECONDS, _STEADYING_SECONDS = 0.06, 0.14
 _SQUARE_ENOUGH_RAD = 1.0
 
 
@@ -71,7 +71,8 @@ def _ready_seconds(technique: Technique, rows: Floats) -> float:
     busy = rows[:, COLUMNS["grounded"]].min(axis=1) < 0.5
     busy |= np.abs(quat_yaw(quat_difference(quats, quats[-1:]))) > _SQUARE_ENOUGH_RAD
     done = technique.strike.time + _FOLLOW_THROUGH_SECONDS if technique.strike else technique.hold
-    return round(max(done or technique.seconds, (busy.nonzero()[0].max(initial=0) + 1) * TICK_SECONDS), 6)
+    landed = (busy.nonzero()[0].max(initial=0) + 1) * TICK_SECONDS + _STEADYING_SECONDS
+    return round(min(max(done or technique.seconds, landed), technique.seconds), 6)
 
 
 def solve(technique: Technique) -> Solution:

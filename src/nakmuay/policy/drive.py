@@ -33,6 +33,10 @@ class DriveSettings:
             require_number("drive.tone and resting excitations", value, 0, 1)
         require_number("drive.reflex_gain", self.reflex_gain, 0, 100)
         require_number("drive.reflex_seconds", self.reflex_seconds, 0, 1)
+        if not self.direct:
+            # They have no effect, and must not make two drives look different.
+            object.__setattr__(self, "reflex_gain", 0.0)
+            object.__setattr__(self, "reflex_seconds", 0.0)
 
     @property
     def direct(self) -> bool:

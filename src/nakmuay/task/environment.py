@@ -178,7 +178,9 @@ class Environment:
         turned_away = np.abs(senses.heading_error) > _STRAY_HEADING_RAD
         if state.in_technique.any():
             astray = turned_away | (length(senses.point_errors[:, SOLES]).max(axis=1) > _STRAY_FOOT_M)
-            astray |= standing_foot_error(self.controller) > _STRAY_PIVOT_M
+            # Once he has struck, a foot that stays turned is left to the reward, and to his next steps.
+            striking = self.controller.scorer.state.outward | (self.controller.settings.flow is None)
+            astray |= (standing_foot_error(self.controller) > _STRAY_PIVOT_M) & striking
             lost |= astray & state.in_technique
         if state.stick.any():
             shambling = turned_away | (senses.spacing_error > _STRAY_SPACING_M)
