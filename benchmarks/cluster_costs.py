@@ -1,17 +1,19 @@
-"""The costs in docs/cluster.md, in processor time. It uses the tests' cluster, which has no network:
+"""The processor time that a worker and the learner take over one batch of `stance`. See docs/cluster.md.
 
-python tests/learn/test_cluster.py benchmarks/cluster_costs.py
+python benchmarks/cluster_costs.py [HOST:PORT]
+
+With the address of a running Ray cluster, it also times the learner as it sends and receives.
 """
 
 import dataclasses
+import sys
 import time
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from on_a_cluster import nodes  # noqa: F401
 
 from nakmuay.learn.algorithms.distributions import Gaussian
+from nakmuay.learn.algorithms.ppo import update
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.parallel.cluster import joined
 from nakmuay.learn.parallel.workers import Workers
@@ -22,32 +24,47 @@ from nakmuay.learn.run.trainer import Trainer
 from nakmuay.task.curriculum import Curriculum
 
 RECIPE = dataclasses.replace(load_recipe("stance"), start_from="stance", curriculum=False)
+# The optimiser does more work on its first four batches, and then on every fourth.
+WARM_UP_CALLS, TIMED_CALLS = 4, 4
 
 
-def milliseconds(call: Callable[[], object], repeats: int = 5) -> int:
-    """The median, after two calls to warm up."""
-    times = []
-    for _ in range(repeats + 2):
-        began = time.process_time()
+def milliseconds(call: Callable[[], object]) -> int:
+    for _ in range(WARM_UP_CALLS):
         call()
-        times.append(1000 * (time.process_time() - began))
-    return round(float(np.median(times[2:])))
+    began = time.process_time()
+    for _ in range(TIMED_CALLS):
+        call()
+    return round(1000 * (time.process_time() - began) / TIMED_CALLS)
 
 
-def test_print_the_costs(nodes: Any) -> None:  # noqa: F811
+def main(address: str | None = None) -> None:
     limit_threads(1)
     start = starting_policy(RECIPE)
-    orders = Orders(
-        Curriculum(), Gaussian(0.25 * RECIPE.ppo.noise_shares(start, throwing=False)), tutored=False
-    )
-    for worlds in (32, 128, 256, 512):
-        recipe = dataclasses.replace(RECIPE, ppo=dataclasses.replace(RECIPE.ppo, worlds=worlds))
-        alone = Workers(recipe, start, 1, None, 1)
+    noise = Gaussian(0.25 * RECIPE.ppo.noise_shares(start, throwing=False))
+    orders = Orders(Curriculum(), noise, tutored=False)
+    for count in (8, 4, 2, 1):
+        ppo = dataclasses.replace(RECIPE.ppo, worlds=RECIPE.ppo.worlds // count)
+        alone = Workers(dataclasses.replace(RECIPE, ppo=ppo), start, 1, None, 1)
         spent = milliseconds(lambda alone=alone: alone.gather(start.actor, orders))
-        batch = sum(column.nbytes for column in alone.gather(start.actor, orders).rollout.columns().values())
-        state = sum(array.nbytes for array in alone.snapshot()[0].values())
-        print(f"A worker with {worlds} worlds: {spent} ms, batch {batch:,} bytes, state {state:,} bytes")
-    with joined(nodes.address) as cluster:
-        for count in (2, 8):
+        print(f"A worker with {ppo.worlds} worlds: {spent} ms", flush=True)
+
+    experience, state = alone.gather(start.actor, orders), alone.snapshot()[0]
+    # The worlds' state goes out with the request, and comes back with the batch.
+    sent = sum(each.nbytes for each in (*experience.rollout.columns().values(), *2 * list(state.values())))
+    print(f"On the wire: {sent / experience.rollout.rewards.size:,.0f} bytes a step")
+
+    learner, random = Trainer(RECIPE, start, 1).learner, np.random.default_rng(0)
+
+    def learn() -> None:
+        nonlocal learner
+        learner, _ = update(learner, experience.rollout, RECIPE.ppo, noise, RECIPE.ppo.kl[1], random)
+
+    print(f"The learner's update: {milliseconds(learn)} ms")
+    with joined(address) as cluster:
+        for count in (2, 8) if cluster else ():
             trainer = Trainer(RECIPE, start, 1, count, cluster)
             print(f"The learner with {count} workers: {milliseconds(trainer.iterate)} ms")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

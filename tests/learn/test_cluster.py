@@ -46,7 +46,3 @@ def run_sealed(module):
         folders = shlex.join(map(str, Path(__file__).absolute().parents[:2]))
         arguments = [*SEALED, sys.executable, *inner, "-o", f"pythonpath={folders}", module]
         return subprocess.run(arguments, env=environment, timeout=1800).returncode
-
-
-if __name__ == "__main__":
-    sys.exit(run_sealed(sys.argv[1]))
