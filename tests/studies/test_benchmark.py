@@ -4,6 +4,8 @@ import json
 import pytest
 
 from nakmuay.learn.recipe import load_recipe
+from nakmuay.learn.run.folder import Summary
+from nakmuay.studies import benchmark
 from nakmuay.studies.benchmark import Benchmark, Rates, Solving, tables
 
 
@@ -17,6 +19,19 @@ def test_the_tables_give_each_rate_as_a_share_of_bare_physics():
     rates, solving, _ = tables(result)
     assert rates.rows == [("256", "2", "20,000", "15,000 (75%)", "8,000 (40%)", "–", "900")]
     assert solving.rows == [("Stable-Baselines3", "0", "4.00", "10.0", "no: stage shoves")]
+
+
+def test_both_learners_solve_the_stance_from_every_seed(monkeypatch):
+    def apart(module, _, recipe, threads, most_seconds=None):
+        summary = Summary(recipe.seed, most_seconds or 60.0, threads, True, False)
+        return (summary, "") if module == "baseline" else summary
+
+    monkeypatch.setattr(benchmark, "_apart", apart)
+    monkeypatch.setattr(benchmark, "has_baseline", lambda: True)
+    runs = benchmark._solving(load_recipe("stance"), 1, [3, 4], lambda _: None)
+    assert [(run.learner, run.steps, run.seconds) for run in runs] == [
+        ("nakmuay", 3, 60), ("nakmuay", 4, 60), ("Stable-Baselines3", 3, 300), ("Stable-Baselines3", 4, 300),
+    ]  # fmt: skip
 
 
 @pytest.mark.slow

@@ -19,7 +19,7 @@ from nakmuay.measure.balance import shove_trials
 from nakmuay.studies.speed import calls_a_second
 from nakmuay.task.gym.sb3 import Sb3VecEnv, to_policy
 
-# The best for it of those tried. It keeps the recipe's batch, in fewer worlds for longer.
+# The best for it of those tried. Its batch is as large as the recipe's, whatever the horizon of that.
 _LEARNING_RATE, _EPOCHS, _MINIBATCHES, _HORIZON = 5e-4, 4, 4, 16
 
 

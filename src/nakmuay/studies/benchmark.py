@@ -69,7 +69,7 @@ def has_baseline() -> bool:
 def benchmark(
     threads: int, seconds: float, seeds: Sequence[int], scaling: bool, announce: Callable[[str], None]
 ) -> Benchmark:
-    """Each rate is timed for `seconds`. The stance is solved once for each of `seeds`."""
+    """Each rate is timed for `seconds`. Each learner solves the stance once for each of `seeds`."""
     recipe, rates = load_recipe("stance"), []
     sizes = [(threads, recipe.ppo.worlds)]
     if scaling:
@@ -100,13 +100,10 @@ def _solving(
         runs.append(Solving("nakmuay", seed, summary.steps, summary.seconds, summary.solved))
     if runs and has_baseline():
         most = BASELINE_PATIENCE * statistics.median(run.seconds for run in runs)
-        announce(f"Stable-Baselines3, for up to {most / 60:.0f} min")
-        summary, reached = _apart(
-            "baseline", "solving", dataclasses.replace(recipe, seed=seeds[0]), threads, most
-        )
-        runs.append(
-            Solving("Stable-Baselines3", seeds[0], summary.steps, summary.seconds, summary.solved, reached)
-        )
+        for seed in seeds:
+            announce(f"Stable-Baselines3, with seed {seed}, for up to {most / 60:.0f} min")
+            ended, how = _apart("baseline", "solving", dataclasses.replace(recipe, seed=seed), threads, most)
+            runs.append(Solving("Stable-Baselines3", seed, ended.steps, ended.seconds, ended.solved, how))
     return runs
 
 
