@@ -101,7 +101,7 @@ class OutFolder:
             raise InputError(
                 f"`nakmuay {self._command}` did not write {shown}{f' and {more} more' * (more > 0)}, "
                 f"or someone has changed {them} since. "
-                f"Replace {them} with --overwrite, or choose another --out."
+                f"Move {them} away, replace {them} with --overwrite, or choose another --out."
             )
         return own
 

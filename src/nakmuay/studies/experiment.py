@@ -9,10 +9,10 @@ from typing import get_args
 from nakmuay import schema
 from nakmuay.body.muscles import MUSCLE_BODIES
 from nakmuay.body.scene import BODIES
-from nakmuay.destination import OutFolder, record_path
+from nakmuay.destination import OutFolder
 from nakmuay.learn.assemble import with_clips
 from nakmuay.learn.recipe import Recipe, load_recipe
-from nakmuay.learn.run.claim import Claim
+from nakmuay.learn.run.claim import Claim, is_stage_of
 from nakmuay.learn.run.folder import RunFolder, Summary, encode_json, read_json
 from nakmuay.learn.run.train import train
 from nakmuay.learn.run.trainer import Trainer
@@ -99,14 +99,13 @@ def _folder(run: Result, out: Path) -> RunFolder:
 def claimed(run: Result, out: Path, overwrite: bool) -> tuple[Recipe | None, OutFolder]:
     """The settings that the run began with, if it has begun, and its result's guard. Changes nothing."""
     folder, begun = _folder(run, out), None
-    if folder.resumable:
+    # Anyone else's run may have learnt in another way, and would spoil the comparison.
+    if folder.resumable and is_stage_of(folder, _COMMAND):
         saved, fresh = folder.latest.recipe(Recipe), recipe_of(run)
         same = [(each.body, each.drive.kind, each.seed, each.start_from) for each in (saved, fresh)]
         begun = saved if same[0] == same[1] else None
     Claim(folder, _COMMAND, bool(begun), overwrite and not begun, stage=True).check()
-    # The first release kept no record of what it wrote.
-    handed_over = overwrite or (bool(begun) and not record_path(folder.path, _RESULTS).exists())
-    return begun, OutFolder(folder.path, _RESULTS, [RESULT_FILE], overwrite=handed_over)
+    return begun, OutFolder(folder.path, _RESULTS, [RESULT_FILE], overwrite=overwrite)
 
 
 def conduct(

@@ -86,3 +86,12 @@ class Claim:
         for emptied in ((folder.path / PIECES).parent, folder.path):
             with contextlib.suppress(OSError):
                 emptied.rmdir()
+
+
+def is_stage_of(folder: RunFolder, command: str) -> bool:
+    """Whether `command` made all that the folder holds of a run, and nobody has changed it since."""
+    try:
+        Claim(folder, command, stage=True).check()
+    except InputError:
+        return False
+    return True
