@@ -44,8 +44,8 @@ def require_number(what: str, value: object, low: float = -math.inf, high: float
         raise InputError(f"{what} must be a finite number, not {shown(value)}.")
     number = float(value)
     if not low <= number <= high:
-        bounds = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
-        raise InputError(f"{what} must be {bounds}, not {number:g}.")
+        bounds = f"at least {low:.10g}" if high == math.inf else f"from {low:.10g} to {high:.10g}"
+        raise InputError(f"{what} must be {bounds}, not {number:.10g}.")
     return number
 
 

@@ -1,7 +1,6 @@
 """Reads TOML and JSON tables into frozen dataclasses, with errors that name the field."""
 
 import dataclasses
-import functools
 import math
 import os
 import re
@@ -134,12 +133,3 @@ def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     for key, value in table.items():
         flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
     return flat
-
-
-def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
-    """The inverse of `flatten`."""
-    table: dict[str, Any] = {}
-    for name, value in flat.items():
-        *parents, key = name.split(".")
-        functools.reduce(lambda inner, parent: inner.setdefault(parent, {}), parents, table)[key] = value
-    return table

@@ -188,6 +188,9 @@ def test_a_shipped_policy_stands_in_for_its_stage_and_all_before_it(shipped, pip
         ("[stages.rough]", "[stages.rough]\nstart_from = 'student'", "need each other"),
         ("[stages.rough]", '[stages."../rough"]', "usable as a folder's"),
         ("[stages.rough]", "[stage.rough]", "Did you mean 'stages'"),
+        ('teachers = ["left", "right"]', "", "stage student: Name at least one teacher"),
+        ("seed = 1", "techniques = ['jab']", "stage right: .*technique_share is 0"),
+        ("seed = 1", "techniques = ['tiny.toml']", "stage right: .*tiny.toml: Unknown field"),
         ("memory = 100", "memory = 100_000_000_000", "GB of memory"),
     ],
 )

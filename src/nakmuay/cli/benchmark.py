@@ -8,7 +8,7 @@ import tyro
 
 from nakmuay import schema
 from nakmuay.errors import require_count, require_number
-from nakmuay.learn.run.runtime import usable_cores
+from nakmuay.learn.run.runtime import require_threads, usable_cores
 from nakmuay.studies.benchmark import benchmark, has_baseline, tables
 
 
@@ -22,7 +22,7 @@ class Benchmark:
     seconds: float = 10
     """How long each rate is timed for."""
     solve: tuple[int, ...] = ()
-    """Also solve the stance with each of these seeds, and give Stable-Baselines3 five times as long."""
+    """Also solve the stance with each of these seeds. Stable-Baselines3 gets five times as long for each."""
     scaling: bool = True
     """Also time one thread, and ten times the worlds."""
     threads: int = 0
@@ -33,7 +33,7 @@ class Benchmark:
 
 def run(arguments: list[str]) -> None:
     command = tyro.cli(Benchmark, args=arguments, prog="nakmuay benchmark")
-    threads = require_count("threads", command.threads, 0, 1024) or usable_cores()
+    threads = require_threads(command.threads) or usable_cores()
     seconds = require_number("seconds", command.seconds, 0.01, 86_400)
     seeds = [require_count("A seed", seed, 0, 2**32 - 1) for seed in command.solve]
     if not has_baseline():

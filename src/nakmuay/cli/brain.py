@@ -66,7 +66,7 @@ class Brain:
 def run(arguments: list[str]) -> None:
     command = tyro.cli(Brain, args=arguments, prog="nakmuay brain")
     takes, seed = require_count("takes", command.takes, 1, 50), require_count("seed", command.seed, 0, 2**62)
-    threads = limit_threads(require_count("threads", command.threads, 0, 1024))
+    threads = limit_threads(command.threads)
     lit_above = require_number("lit", command.lit, 0.01, 1000)
     film_height = require_count("film-height", command.film_height, 72, 2160)
     policy = load_policy(command.policy, command.body)

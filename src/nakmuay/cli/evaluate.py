@@ -39,10 +39,10 @@ class Evaluate:
 
 def run(arguments: list[str]) -> None:
     command = tyro.cli(Evaluate, args=arguments, prog="nakmuay evaluate")
-    seed, threads = require_count("seed", command.seed), require_count("threads", command.threads, 0, 1024)
+    seed, threads = require_count("seed", command.seed), limit_threads(command.threads)
     with Console(stderr=True).status("Measuring") as status:
         report = evaluate(
-            command.policy, command.body, command.only, command.quick, seed, limit_threads(threads),
+            command.policy, command.body, command.only, command.quick, seed, threads,
             announce=lambda part: status.update(f"Measuring: {part}"),
         )  # fmt: skip
     if command.json:

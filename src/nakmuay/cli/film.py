@@ -9,7 +9,7 @@ from typing import Literal
 import tyro
 
 from nakmuay.bout import Bout
-from nakmuay.errors import InputError, require_count
+from nakmuay.errors import InputError
 from nakmuay.export.film import RINGSIDE_DEG, SIZE, Film
 from nakmuay.export.routine import parse_moves
 from nakmuay.fighter import Fighter
@@ -58,7 +58,7 @@ def run(arguments: list[str]) -> None:
         raise InputError("There is no bag in a bout. Leave out --on.")
     if not command.bout and (command.blue_policy or command.blue_body):
         raise InputError("--blue-policy and --blue-body need --bout.")
-    threads = limit_threads(require_count("threads", command.threads, 0, 1024))
+    threads = limit_threads(command.threads)
     os.environ.setdefault("LP_NUM_THREADS", str(threads))
     policy = load_policy(command.policy, command.body)
     inputs = [find_policy(command.policy, policy.body), find_policy(command.blue_policy)]

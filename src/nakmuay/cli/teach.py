@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import tyro
 
 from nakmuay.cli.runs import RESUME, advising, announce
+from nakmuay.errors import require_count
+from nakmuay.learn.run.runtime import require_threads
 
 if TYPE_CHECKING:
     from nakmuay.learn.teach import Taught
@@ -36,6 +38,10 @@ class Teach:
 
 def run(arguments: list[str]) -> None:
     command = tyro.cli(Teach, args=arguments, prog="nakmuay teach")
+    # Now, since the lesson is recorded in the folder before its first run begins.
+    require_threads(command.threads)
+    if command.steps is not None:
+        require_count("steps", command.steps, 1)
 
     from nakmuay.learn.teach import PICTURE_FILE, teach
 

@@ -13,10 +13,10 @@ from nakmuay.learn import provenance
 from nakmuay.learn.parallel.cluster import Cluster
 from nakmuay.learn.parallel.jobs import Job, run_jobs
 from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe, renamed
-from nakmuay.learn.run.claim import Claim
+from nakmuay.learn.run.claim import Claim, is_stage_of
 from nakmuay.learn.run.folder import RunFolder, Summary, encode_json, read_json
 from nakmuay.learn.run.runner import disagreement
-from nakmuay.learn.run.runtime import stopping_step
+from nakmuay.learn.run.runtime import require_threads, stopping_step
 from nakmuay.learn.run.train import distill, require_room, train
 from nakmuay.learn.stages import SHIPPED, Stage, load_stages, shipped_file, shipped_mismatch, with_needs
 
@@ -53,6 +53,7 @@ def retrain(
     announce: Callable[[str], None] = lambda _: None,
 ) -> dict[str, Outcome]:
     """Bring each stage up to date, in a folder of its own under `out`. See `nakmuay retrain --help`."""
+    require_threads(threads)
     # A real run must never carry on from stages that were cut short, so those lie apart.
     out = out if steps is None else out / f"trial-{require_count('steps', steps, 1)}"
     guard = OutFolder(out, COMMAND, [SETTINGS_FILE], overwrite=overwrite)
@@ -75,7 +76,7 @@ def retrain(
         policies[name], recipe = out / name / folder.policy.name, _wired(stage, policies)
         after = tuple(each for each in stage.needs.values() if each in jobs)
         Claim(folder, COMMAND, overwrite=overwrite, inputs=given, stage=True).check()
-        current = not after and _is_own(folder) and folder.follows(recipe)
+        current = not after and is_stage_of(folder, COMMAND) and folder.follows(recipe)
         if summary := current and folder.ended(stopping_step(recipe.total_steps, steps)):
             done[name] = summary
         else:
@@ -101,7 +102,8 @@ def _settled(out: Path, pipeline: Path | None, seed: int | None, overwrite: bool
         saved = vars(read_json(_Settings, file))
     changed = {name: (saved[name], new) for name, new in asked.items() if saved and saved[name] != new}
     if changed and not overwrite:
-        raise InputError(f"{disagreement(out, changed)} With --overwrite, the stages are made anew.")
+        advice = "With --overwrite, the stages that differ are made anew."
+        raise InputError(f"{disagreement(out, changed)} {advice}")
     return _Settings(**(saved or {}) | asked)
 
 
@@ -126,19 +128,10 @@ def _outside(stages: dict[str, Stage]) -> list[Path]:
     ]
 
 
-def _is_own(folder: RunFolder) -> bool:
-    """Whether a pipeline made what is here, and nobody has changed it since."""
-    try:
-        Claim(folder, COMMAND, stage=True).check()
-    except InputError:
-        return False
-    return True
-
-
 def _run_stage(
     recipe: AnyRecipe, folder: RunFolder, steps: int | None, overwrite: bool, threads: int
 ) -> Summary:
-    resume = _is_own(folder) and folder.latest.follows(recipe)
+    resume = is_stage_of(folder, COMMAND) and folder.latest.follows(recipe)
     return _RUNS[type(recipe)](
         recipe, folder.path, steps, resume, overwrite and not resume, threads, stage_of=COMMAND
     )

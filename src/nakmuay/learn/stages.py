@@ -10,6 +10,7 @@ from nakmuay import schema
 from nakmuay.errors import InputError, require_choice
 from nakmuay.learn import provenance
 from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe, build_recipe, differences, inputs
+from nakmuay.motion.technique import load_technique
 from nakmuay.policy import file as policy_file
 
 FORMAT = 1
@@ -66,11 +67,22 @@ def _stage(name: str, tables: dict[str, dict[str, Any]], path: Path, seed: int) 
         for place, each in inputs(recipe).items()
         if provenance.is_policy(place) and each in others
     }
-    # A name that is mistyped is found now, and not when the stage's turn comes.
-    for place, each in inputs(recipe).items():
-        if place not in needs:
-            provenance.input_file(place, each)
+    _require_runnable(recipe, needs)
     return Stage(replace(recipe, seed=recipe.seed + seed), needs, ships)
+
+
+def _require_runnable(recipe: AnyRecipe, needs: dict[str, str]) -> None:
+    """The run would find these mistakes too, but only when its turn came, perhaps hours later."""
+    for place, name in inputs(recipe).items():
+        if place not in needs:
+            provenance.input_file(place, name)
+    if isinstance(recipe, Distillation):
+        if not recipe.teachers:
+            raise InputError("Name at least one teacher.")
+        return
+    techniques = [load_technique(name) for name in recipe.techniques]
+    if techniques and not recipe.task.technique_share:
+        raise InputError("It lists techniques, but task.technique_share is 0, so none would be thrown.")
 
 
 def with_needs(

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from nakmuay.errors import InputError, require_count
+from nakmuay.errors import InputError
 from nakmuay.files import write_atomically
 from nakmuay.learn.parallel.cluster import Cluster
 from nakmuay.learn.parallel.processes import Processes
-from nakmuay.learn.run.runtime import Stopped, catching_stop_signals, usable_cores
+from nakmuay.learn.run.runtime import Stopped, catching_stop_signals, require_threads, usable_cores
 
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ def run_jobs(
 
     `threads` is each job's on a cluster. Here it is the total, which the jobs share unless they go `in_turn`.
     """
-    threads, results = require_count("threads", threads, 0, 1024) or (1 if cluster else usable_cores()), {}
+    threads, results = require_threads(threads) or (1 if cluster else usable_cores()), {}
 
     def end(name: str, result: T) -> None:
         results[name] = result

@@ -23,12 +23,16 @@ def usable_cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
+def require_threads(threads: int) -> int:
+    return require_count("threads", threads, 0, 1024)
+
+
 def limit_threads(threads: int, gpu: bool = False) -> int:
     """Call before JAX first computes, since it sizes its pool once. 0 means every core. Returns the count.
 
     JAX stays on the CPU, where a seed repeats exactly, unless `gpu` lets it take one that it finds.
     """
-    threads = require_count("threads", threads, 0, 1024) or usable_cores()
+    threads = require_threads(threads) or usable_cores()
     os.environ["PJRT_NPROC"] = str(threads)
     if gpu:
         # JAX would otherwise claim three quarters of the memory that it shares with Warp.
