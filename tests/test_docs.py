@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from nakmuay.control.observation import BLOCK_NAMES
+from nakmuay.control.observation import standard_blocks
 from nakmuay.learn.recipe import load_recipe
 from nakmuay.learn.stages import load_stages
 from nakmuay.motion.solve import position_at, site_path, solve
@@ -50,7 +50,7 @@ def test_the_example_pipeline_reads(tmp_path):
 
 def test_every_observation_block_is_documented():
     text = (ROOT / "docs" / "policy-file.md").read_text(encoding="utf-8")
-    assert [name for name in BLOCK_NAMES if f"`{name}`" not in text] == []
+    assert [block for block in standard_blocks(1, 1, flows=True) if f"`{block.name}`" not in text] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

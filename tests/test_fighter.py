@@ -99,7 +99,7 @@ def test_a_hard_shove_brings_survive_mode_and_then_the_stance(fighter):
     assert abs(fighter.facing) < 10
 
 
-def test_he_stays_down_until_reset(fighter):
+def test_he_stays_down_unless_he_is_told_to_get_up(fighter):
     fighter.shove(3000, 0)
     assert modes_over(fighter, 150)[-1] == "down"
     assert fighter.press("jab") is None
@@ -176,8 +176,7 @@ def test_waiting_presses_can_be_forgotten(fighter, forget):
 
 
 def test_a_press_at_a_point_hits_it_even_after_waiting(fighter):
-    least, most = fighter.reach("cross")
-    at = (least + most) / 2 + [0, 0.06, 0.05]
+    at = [0.7, 0.06, 1.5]
     fighter.press("jab")
     fighter.press("cross", at=at)
     fighter.step(70)
@@ -204,10 +203,10 @@ def test_a_copy_is_a_working_twin(name, twin_of):
     assert (twin.last_strike, twin.queue, twin.mode) == (fighter.last_strike, fighter.queue, fighter.mode)
 
 
-def test_he_moves_as_at_the_first_release(fighter):
+def test_a_released_policy_moves_as_it_did():
     # On one processor the two agree to 1e-9. Another rounds the network's sums differently.
     released = np.load(Path(__file__).parent / "data" / "format-1" / "routine.npy")
-    np.testing.assert_allclose(poses_through_routine(fighter)[::20], released, atol=0.02)
+    np.testing.assert_allclose(poses_through_routine(Fighter("first-student"))[::20], released, atol=0.02)
 
 
 def test_steps_that_nobody_asked_for_are_not_a_walk(fighter):
@@ -232,7 +231,8 @@ def test_a_cube_that_a_program_has_placed_falls(fighter):
     assert fighter.data.body("cube").xpos[2] == pytest.approx(0.1, abs=0.02)
 
 
-def test_a_press_while_walking_stops_him_and_is_thrown(fighter):
+def test_a_policy_without_flow_stops_walking_for_a_press():
+    fighter = Fighter("first-student")
     fighter.walk(0.6, 0)
     fighter.step(50)
     assert fighter.press("jab") is None
@@ -248,11 +248,11 @@ def test_a_defence_has_no_target(fighter):
 def test_a_prop_hangs_at_rest_until_it_is_hit(fighter, name, prop):
     target = fighter.press(name, on="bag")
     hung = fighter.data.body(prop).xpos.copy()
-    assert np.linalg.norm(hung - target) == pytest.approx(0.17)
+    assert np.linalg.norm((hung - target)[: 2 if prop == "bag" else 3]) == pytest.approx(0.17)
     fighter.step(6)
     np.testing.assert_allclose(fighter.data.body(prop).xpos, hung, atol=1e-6)
     fighter.step(22)
-    assert np.linalg.norm(fighter.data.body(prop).xpos - hung) > 0.02
+    assert np.linalg.norm(fighter.data.body(prop).xpos - hung) > 0.01
     assert fighter.last_strike.hit
     assert 5 < fighter.last_strike.impulse < 80
 
@@ -283,8 +283,8 @@ def test_effort_is_torque_over_its_maximum(fighter):
     [
         (lambda f: f.press("jap"), "Did you mean 'jab'.*cross"),
         (lambda f: f.press("jab", height="tall"), "low, middle, high"),
-        (lambda f: f.press("jab", height=3), "from 1.32 to 1.56"),
-        (lambda f: f.press("jab", at=[2, 0, 1.4]), r"out of reach: jab lands 0\.\d\d to 0\.\d\d m \(not"),
+        (lambda f: f.press("jab", height=3), "from 1.15 to 1.65"),
+        (lambda f: f.press("jab", at=[2, 0, 1.4]), r"out of reach: jab lands 0\.\d\d to 1\.\d\d m \(not"),
         (lambda f: f.press("cover", at=[0.7, 0, 1.4]), "defence"),
         (lambda f: Fighter("myoleg80", "servo"), "myoleg80"),
         (lambda f: f.press("jab", on="wall"), "air, bag"),

@@ -16,8 +16,7 @@ from nakmuay.control.state import FOOTWORK_CLIP, RISING_CLIP, STANCE_CLIP, Contr
 from nakmuay.control.strike import StrikeScorer
 from nakmuay.errors import InputError
 from nakmuay.geometry import length, up_in_frame, wrap, yawed
-from nakmuay.motion.clip import COLUMNS, HEAD, PELVIS, RISING
-from nakmuay.motion.rising import ROLLING_SECONDS
+from nakmuay.motion.clip import COLUMNS, HEAD, PELVIS, RISING, ROLLING_SECONDS
 from nakmuay.physics.view import View
 from nakmuay.physics.worlds import Control
 from nakmuay.policy.policy import Policy

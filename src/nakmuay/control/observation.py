@@ -57,7 +57,6 @@ _BLOCKS = {
     "held": (1, 0.7),
     "rising": (1 + RISING_MARKS, 0.5),
 }
-BLOCK_NAMES = tuple(_BLOCKS)
 _TECHNIQUE_BLOCKS = ("technique_clock", "target", "aim", "striker_error", "drift", "aim_ahead")
 _FLOW_BLOCKS = ("aim_ahead", "held", "rising")
 

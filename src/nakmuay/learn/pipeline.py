@@ -18,7 +18,7 @@ from nakmuay.learn.run.folder import RunFolder, Summary, encode_json, read_json
 from nakmuay.learn.run.runner import disagreement
 from nakmuay.learn.run.runtime import require_threads, stopping_step
 from nakmuay.learn.run.train import distill, require_room, train
-from nakmuay.learn.stages import SHIPPED, Stage, load_stages, shipped_file, shipped_mismatch, with_needs
+from nakmuay.learn.stages import SHIPPED, Stage, load_stages, may_stand_in, shipped_file, with_needs
 
 COMMAND, SETTINGS_FILE = "retrain", "pipeline.json"
 _RUNS: dict[type, Callable[..., Summary]] = {Recipe: train, Distillation: distill}
@@ -64,7 +64,7 @@ def retrain(
     results = [name for name, stage in stages.items() if stage.ships or name not in needed]
     wanted = [require_choice("stage", name, stages) for name in only] or results
     supplied = frozenset(
-        name for name in stages if reuse_shipped and name not in only and not shipped_mismatch(stages, name)
+        name for name in stages if reuse_shipped and name not in only and may_stand_in(stages, name)
     )
 
     given, policies, done, jobs = _outside(stages), {}, {}, {}

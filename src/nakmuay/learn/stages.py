@@ -104,6 +104,16 @@ def shipped_mismatch(stages: dict[str, Stage], name: str) -> str | None:
     return _mismatch(stages, name, provenance.own_record(policy), policy.provenance.get("ancestors", {}))
 
 
+def may_stand_in(stages: dict[str, Stage], name: str) -> bool:
+    """Whether the stage's shipped policy is what it makes, or is too old to say and is taken on trust."""
+    return _has_no_record(stages[name]) or not shipped_mismatch(stages, name)
+
+
+def _has_no_record(stage: Stage) -> bool:
+    shipped = stage.ships in policy_file.shipped_names()
+    return shipped and not policy_file.load_policy(shipped_file(stage)).provenance
+
+
 def shipped_file(stage: Stage) -> Path:
     return policy_file.SHIPPED / f"{stage.ships}.safetensors"
 
@@ -122,7 +132,8 @@ def _mismatch(stages: dict[str, Stage], name: str, record: dict, ancestors: dict
         return f"{name} was made with other values of {', '.join(changed)}"
     for place, source in sources.items():
         earlier = stages[source] if place in stage.needs else None
-        if earlier and (why := _mismatch(stages, source, ancestors.get(read[place], {}), ancestors)):
+        checkable = earlier and not _has_no_record(earlier)
+        if checkable and (why := _mismatch(stages, source, ancestors.get(read[place], {}), ancestors)):
             return why
         # A stage that is not shipped has left no file to compare with. Its own record stands for it.
         if earlier and earlier.ships not in policy_file.shipped_names():

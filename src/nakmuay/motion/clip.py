@@ -38,6 +38,8 @@ AIM_LEFT_M = 0.08
 """In a policy file of format 1 it has the first four, and the fourth is this far to the left."""
 
 STANCE, FOOTWORK, RISING = "stance", "footwork", "rising"
+ROLLING_SECONDS = 1.0
+"""Getting up begins with a roll onto his front, which he joins at whichever frame lies most as he does."""
 GAITS = ("in_place", "forward", "backward", "left", "right", "turn_left", "turn_right", "dash")
 
 

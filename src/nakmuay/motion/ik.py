@@ -109,18 +109,21 @@ class PoseSolver:
             poses.append(self._body.q)
         return np.array(poses)
 
-    def aim(self, poses: Floats, tracks: Tracks, striker: str, shifts: Floats) -> Floats:
+    def aim(self, poses: Floats, tracks: Tracks, striker: str, shifts: Floats, due: float) -> Floats:
         """The same poses with the striker moved by `shifts` (frames, 3), and balance and footing kept.
 
-        It is aimed once, at the target, and that change of pose is eased in and out. Aimed at every frame, a
-        limb that is straight or still hangs could follow only by snapping the standing knee straight.
+        It is aimed once, at the frame `due` (with a fraction), and that change of pose is eased in and out.
+        Aimed at every frame, a limb that is straight or still hangs could follow only by snapping the
+        standing knee straight.
         """
         aimed, sizes = poses.copy(), np.linalg.norm(shifts, axis=1)
         if not (moved := np.flatnonzero(sizes > 1e-5)).size:
             return aimed
         frames = [{name: track[index] for name, track in tracks.items()} for index in range(len(poses))]
         full = int(np.argmax(sizes > sizes.max() - 1e-9))
-        pose, wanted, shift = poses[full], poses[full].copy(), shifts[full]
+        before = int(due)
+        pose = self._within_limits(poses[before] + (due - before) * (poses[before + 1] - poses[before]))
+        there, wanted, shift = pose, pose.copy(), shifts[full]
         cost = np.maximum(_posture(frames[full])[1], 0.1)
         if striker.endswith(("fist", "elbow")):
             # A boxer goes to a lower target partly with his knees, and to a further one by leaning. His hips
@@ -131,8 +134,8 @@ class PoseSolver:
             if shift[0] > -0.04:
                 cost[_HINGE[f"{striker.split('_')[0]}_elbow"]] = _PUNCHING_ELBOW_COST
         for _ in range(2):
-            aimed[full] = self._adjust(pose, frames[full], aimed[full], wanted, {striker: shift}, cost)
-        change = aimed[full] - pose
+            there = self._adjust(pose, frames[full], there, wanted, {striker: shift}, cost)
+        change = there - pose
         for index in moved:
             wanted = self._within_limits(poses[index] + change * sizes[index] / sizes[full])
             cost = np.maximum(_posture(frames[index])[1], 0.1)

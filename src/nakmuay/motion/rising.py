@@ -11,13 +11,11 @@ from scipy.spatial.transform import Rotation, Slerp
 from nakmuay.arrays import Floats
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, SIDES
-from nakmuay.motion.clip import RISING, Clip, ClipInfo
+from nakmuay.motion.clip import RISING, ROLLING_SECONDS, Clip, ClipInfo
 from nakmuay.motion.ik import VERTEBRAE, guard_pose, kinematic_model
 from nakmuay.motion.tabulate import tabulate
 
-ROLLING_SECONDS = 1.0
-"""Until then he is lying down. He joins this part at whichever frame lies most as he does."""
-STANDING_SECONDS, _END_SECONDS = 4.2, 4.6
+_STANDING_SECONDS, _END_SECONDS = 4.2, 4.6
 
 _Joints = dict[str, float | tuple[float, float]]
 """Degrees, for both sides or for the left and the right."""
@@ -53,7 +51,7 @@ _KEYS: dict[float, tuple[float, float, float, _Joints]] = {
 
 def solve_rising() -> Clip:
     guard, times = guard_pose(), np.arange(round(_END_SECONDS / TICK_SECONDS) + 1) * TICK_SECONDS
-    knots = [*_KEYS, STANDING_SECONDS, _END_SECONDS + TICK_SECONDS]
+    knots = [*_KEYS, _STANDING_SECONDS, _END_SECONDS + TICK_SECONDS]
     turns = [Rotation.from_euler("YZ", key[:2], degrees=True) for key in _KEYS.values()]
     turns += [Rotation.from_quat(guard[3:7], scalar_first=True)] * 2
     angles = [_angles(curl, joints) for _, _, curl, joints in _KEYS.values()] + [guard[HINGE_ANGLES]] * 2

@@ -14,8 +14,8 @@ BLANK = "00000000"
 _FIELD = re.compile(rb'\\"checksum\\": \\"([0-9a-f]{8})')
 # The shipped files of format 1, which has no place for a checksum.
 _SHIPPED_CHECKSUMS = {
-    "joint-muscles": "9850078b", "myoleg26": "60f0dff0", "myoleg80": "290bb0a4", "servo": "abd63235",
-    "servo.full": "0783d63d", "stance": "36473399", "teacher-balance": "e8e6c574",
+    "joint-muscles": "9850078b", "myoleg26": "60f0dff0", "myoleg80": "290bb0a4", "first-student": "abd63235",
+    "stance": "36473399", "teacher-balance": "e8e6c574",
     "teacher-footwork": "fed7d7ea", "teacher-hands": "ee6ee010", "teacher-legs": "23715db0",
 }  # fmt: skip
 
