@@ -17,7 +17,7 @@ def within_reach(controller: Controller, ids: Ints, clip: Ints, random: np.rando
 
 
 def within_leeway(controller: Controller, ids: Ints, clip: Ints, random: np.random.Generator) -> Floats:
-    """Places on the floor (n, 2) that need no step. The edges are the hardest, and get more than their share."""
+    """Places on the floor (n, 2) that need no step. The edges are the hardest, and come up more often."""
     library = controller.library
     least, most = library.leeway[clip, :, 0], library.leeway[clip, :, 1]
     aside = least + (most - least) * np.clip(random.uniform(-0.1, 1.1, (len(ids), 2)), 0, 1)

@@ -157,7 +157,7 @@ def fresh_policy(
 
 
 def with_clips(source: Policy, clips: Sequence[Clip], settings: ControlSettings | None = None) -> Policy:
-    """The same networks with other clips and settings. An input that is new to them starts with no influence."""
+    """The same networks with other clips and settings. A new input starts with no influence."""
     settings = settings or source.settings
     blocks = standard_blocks(len(clips) - FIRST_BUTTON, len(source.drive.resting), settings.flow is not None)
     spread = typical_magnitudes(blocks)

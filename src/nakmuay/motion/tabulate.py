@@ -25,7 +25,7 @@ def tabulate(
 ) -> Floats:
     """Rows (frames, ROW_WIDTH) for poses whose facing starts at zero and turns at `turn_rate` rad/s.
 
-    The torques are worked out for a body that only its soles carry, so they are left out unless he is `afoot`.
+    Torques are worked out for a body that only its soles carry, so they are left out unless he is `afoot`.
     """
     model, motion = kinematic_model(), inverse_dynamics(poses, frame_seconds)
     unturn = -turn_rate * frame_seconds * np.arange(len(poses))

@@ -208,7 +208,7 @@ class Coach:
             self._arena.hanging.remove_bag(ids)
 
     def _begin_on_the_floor(self, ids: Ints) -> None:
-        """Some lie as after a fall. The rest start part of the way up, half of them where he has been failing."""
+        """Some lie as after a fall. The rest start part of the way up, half of them where he fails."""
         if not ids.size:
             return
         random = self._random

@@ -45,7 +45,7 @@ class TaskConfig:
     favoured: str | None = None
     """A button that gets a third of the presses."""
     flow: bool = False
-    """Learn to strike out of a recovery or a walk, and to step to a target. A policy that can, always does."""
+    """Strike out of a recovery or a walk, and step to a target. A policy that has learnt to always does."""
     lead_ins: tuple[str, ...] = ()
     """Buttons that are pressed only so that the practised ones are met out of their recovery."""
     combination_share: float = 0.35

@@ -13,7 +13,7 @@ from nakmuay.policy.policy import FIRST_BUTTON, Policy
 
 
 class Faculty:
-    """The first has the stance and survive mode. A button, the stick or getting up goes to the last who knows it."""
+    """The first has the stance and survive mode. Any other skill goes to the last who knows it."""
 
     def __init__(self, teachers: Sequence[Policy]) -> None:
         if not teachers:
