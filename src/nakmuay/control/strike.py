@@ -39,6 +39,8 @@ class StrikeState:
     """Whether it is still on its first way out."""
     position: Floats
     """Of the striking site, at the last tick."""
+    off_target: Floats
+    """From the target to its nearest pass so far."""
     miss: Floats
     speed: Floats
     peak_speed: Floats
@@ -51,7 +53,7 @@ class StrikeState:
     @staticmethod
     def zeros(count: int) -> "StrikeState":
         kinds = {"clip": int, "on_prop": bool, "outward": bool, "touched": bool}
-        vectors = ("position", "substep_position", "impulse")
+        vectors = ("position", "off_target", "substep_position", "impulse")
         names = (field.name for field in fields(StrikeState))
         return StrikeState(
             *(np.zeros((count, 3) if n in vectors else count, kinds.get(n, float)) for n in names)
@@ -95,12 +97,14 @@ class StrikeScorer:
             return
         position = self.striker_positions()
         speed = length(position - score.position) / TICK_SECONDS
-        miss = length(nearest_on_segment(control.target, score.position, position) - control.target)
+        off_target = nearest_on_segment(control.target, score.position, position) - control.target
+        miss = length(off_target)
         overdue = control.progress * library.seconds[score.clip] - library.strike_time[score.clip]
         # A limb that starts near its target and draws back has not passed it.
         winding_up = (overdue < -settings.strike_window_seconds - 1e-6) & (control.clip == score.clip)
         nearer = score.outward & (winding_up | (miss < score.miss - 1e-9))
         score.miss[nearer], score.speed[nearer] = miss[nearer], speed[nearer]
+        score.off_target[nearer] = off_target[nearer]
         score.peak_speed[:] = np.maximum(score.peak_speed, speed * score.outward)
         score.position[:] = position
 

@@ -170,7 +170,8 @@ class Environment:
         self.shoves.ticks_until[again], repeated = 1, _REPEAT_STRENGTH * self.shoves.force[again]
         shoved = self.shoves.advance(state)
         self.shoves.force[again] = repeated
-        return shoved | (state.clip != clip)
+        # A press that waited begins within a tick, and he could not see it coming either.
+        return shoved | (state.clip != clip) | (state.in_technique & (state.progress == 0))
 
     def _past_saving(self) -> Mask:
         state, senses = self.controller.state, self.controller.senses

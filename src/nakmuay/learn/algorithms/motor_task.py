@@ -9,6 +9,7 @@ import numpy as np
 from nakmuay.arrays import Floats
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.learn.algorithms.distributions import Gaussian
+from nakmuay.learn.algorithms.hindsight import Hindsight
 from nakmuay.learn.algorithms.rollout import Observation, Outcome, Rollout, collect
 from nakmuay.policy.policy import Policy
 from nakmuay.task.black_box import Wreck
@@ -44,13 +45,14 @@ def gather(
     ticks: int,
     label: Callable[[Floats], Floats] | None = None,
     labels_act: bool = False,
+    hindsight: Hindsight | None = None,
 ) -> Experience:
     """`actor` is given observations that `policy` has normalised.
 
     `label` is given them as they are, once a tick, and returns what a teacher would do. With `labels_act`,
-    that is done in place of what `actor` would.
+    that is done in place of what `actor` would. With `hindsight`, that gives the labels instead.
     """
-    task, labels = _MotorTask(environment, policy), []
+    task, labels = _MotorTask(environment, policy, hindsight), []
 
     def act(inputs: Floats) -> Floats:
         if label:
@@ -58,17 +60,20 @@ def gather(
         return labels[-1] if labels_act else actor(inputs)
 
     rollout = collect(task, act, noise, ticks, environment.random)
+    if hindsight:
+        labels = rollout.outputs + hindsight.changes
+        hindsight.begin()
     terms = zip(environment.term_names, np.mean(task.term_means, axis=0), strict=True)
     return Experience(
-        dataclasses.replace(rollout, labels=np.array(labels)) if label else rollout,
+        dataclasses.replace(rollout, labels=np.array(labels)) if label or hindsight else rollout,
         {f"terms/{name}": float(mean) for name, mean in terms} | environment.coach.figures(),
         task.wrecks[:MOST_WRECKS],
     )
 
 
 class _MotorTask:
-    def __init__(self, environment: Environment, policy: Policy) -> None:
-        self._environment, self._policy = environment, policy
+    def __init__(self, environment: Environment, policy: Policy, hindsight: Hindsight | None) -> None:
+        self._environment, self._policy, self._hindsight = environment, policy, hindsight
         self.term_means: list[Floats] = []
         self.wrecks: list[Wreck] = []
 
@@ -80,7 +85,11 @@ class _MotorTask:
         return Observation(inputs, hints=self._environment.hints(), situations=situations)
 
     def step(self, actions: Floats) -> Outcome:
+        if self._hindsight:
+            self._hindsight.before_step()
         outcome = self._environment.step(actions)
+        if self._hindsight:
+            self._hindsight.after_step()
         self.term_means.append(outcome.term_means)
         self.wrecks += outcome.wrecks
         return Outcome(outcome.reward, outcome.fell, outcome.timed_out, outcome.surprised, outcome.diverged)

@@ -41,6 +41,8 @@ class PpoConfig:
     """Pulls actions towards zero, where he follows the reference."""
     smoothness_cost: float = 0.0
     """Charges the actor for changing its mind from one tick to the next."""
+    hindsight_cost: float = 0.0
+    """Pulls the actions before a strike towards those that would have made up for its miss."""
     critic_warm_up: int = 0
     """Iterations at the start in which only the critic learns."""
 
@@ -54,7 +56,7 @@ class PpoConfig:
         for name in ("kl", "noise"):
             for value in getattr(self, name) or ():
                 require_number(f"ppo.{name}", value, 1e-4, 5)
-        for name in ("action_cost", "smoothness_cost"):
+        for name in ("action_cost", "smoothness_cost", "hindsight_cost"):
             require_number(f"ppo.{name}", getattr(self, name), 0)
         if self.regions is not None and not self.regions:
             raise InputError(f"ppo.regions needs at least one of: {', '.join(typing.get_args(Region))}.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from nakmuay.arrays import Floats
 from nakmuay.learn.algorithms.distributions import Gaussian
+from nakmuay.learn.algorithms.hindsight import Hindsight
 from nakmuay.learn.algorithms.motor_task import Experience, gather
 from nakmuay.learn.algorithms.tutor import Tutor
 from nakmuay.learn.recipe import Recipe
@@ -27,13 +28,22 @@ class Gatherer:
         self._start, self._horizon = start, recipe.ppo.horizon
         self.environment = Environment(start, recipe.task, worlds, seed, threads, recipe.physics)
         self.tutor = Tutor(recipe.tutor, start, self.environment) if recipe.tutor.policy else None
+        self._hindsight = Hindsight(self.environment) if recipe.ppo.hindsight_cost else None
 
     def gather(self, actor: Callable[[Floats], Floats], orders: Orders) -> Experience:
         """One batch. `actor` is given normalised observations."""
         orders.curriculum.apply(self.environment)
         tutor = self.tutor if orders.tutored else None
         label = (lambda _: tutor.label()) if tutor else None
-        return gather(self.environment, self._start, actor, orders.noise, self._horizon, label)
+        return gather(
+            self.environment,
+            self._start,
+            actor,
+            orders.noise,
+            self._horizon,
+            label,
+            hindsight=self._hindsight,
+        )
 
     def arrays(self) -> dict[str, Floats]:
         """The live arrays that, with the random state, say everything about these worlds."""

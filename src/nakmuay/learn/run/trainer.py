@@ -76,7 +76,7 @@ class Trainer:
         # A curriculum's last stage is a test, and he takes it with the schedules at their ends.
         scheduled = recipe.total_steps if recipe.curriculum and self.stage == "full" else self.steps
         noise = recipe.schedule(config.noise_for(policy.drive.direct), scheduled)
-        label_cost = self.tutor.weights(self.steps) if self.tutor else 0.0
+        label_cost = self.tutor.weights(self.steps) if self.tutor else config.hindsight_cost
         spread = noise * config.noise_shares(policy, bool(recipe.task.technique_share))
         distribution = Gaussian(spread, config.action_cost, config.smoothness_cost, label_cost)
         orders = Orders(self.curriculum, distribution, tutored=self.steps < recipe.tutor.fade_steps)

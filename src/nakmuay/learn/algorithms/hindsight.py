@@ -1,0 +1,70 @@
+"""Labels for the actions that led up to a strike: the same, aimed off by however much it missed.
+
+A reward says only how far a strike missed, and PPO needs very many throws to learn which way. But the miss
+is a vector, and the clip's variants say how the servos' targets change with the aim.
+"""
+
+import numpy as np
+
+from nakmuay.arrays import Floats, Ints
+from nakmuay.geometry import length, yawed
+from nakmuay.motion.clip import AIMS, COLUMNS, Clip
+from nakmuay.task.environment import Environment
+
+# A wider miss has some other cause than his aim, and one over the first figure is corrected no further.
+_MOST_CORRECTED_M, _WIDEST_MISS_M = 0.12, 0.3
+
+
+class Hindsight:
+    """Call `before_step` and `after_step` round each tick of one rollout."""
+
+    def __init__(self, environment: Environment) -> None:
+        self._environment, self._controller = environment, environment.controller
+        slopes = [
+            _slopes(clip) / self._controller.drive.action_scale[0] for clip in self._controller.policy.clips
+        ]
+        self._frames = np.array([len(each) for each in slopes])
+        self._first_row, self._slopes = np.cumsum(self._frames) - self._frames, np.concatenate(slopes)
+        self.begin()
+
+    def begin(self) -> None:
+        self.changes: list[Floats] = []
+        """What to add to each tick's actions (worlds, actions)."""
+        self._rows: list[Ints] = []
+        self._approach_ticks = np.zeros(self._controller.view.count, int)
+
+    def before_step(self) -> None:
+        state, controller = self._controller.state, self._controller
+        clip = np.maximum(state.clip, 0)
+        self._rows.append(
+            self._first_row[clip] + np.round(state.progress * (self._frames[clip] - 1)).astype(int)
+        )
+        self.changes.append(np.zeros(state.correction.shape, np.float32))
+        self._approach_ticks[:] = (
+            self._approach_ticks * (state.progress > 0) + 1
+        ) * controller.scorer.state.outward
+        self._heading = state.heading.copy()
+
+    def after_step(self) -> None:
+        scorer, hanging = self._controller.scorer, self._environment.arena.hanging
+        # On a prop the limb is stopped short, and that is no fault of his aim.
+        in_the_air = ~scorer.state.on_prop & ~(hanging.bag_stays if hanging else scorer.state.on_prop)
+        for world in np.flatnonzero(scorer.just_ended & in_the_air & (self._environment.age > 0)):
+            off = yawed(scorer.state.off_target[world], -self._heading[world])
+            if (miss := length(off)) < _WIDEST_MISS_M:
+                off *= min(1, _MOST_CORRECTED_M / (miss + 1e-9))
+                for tick in range(len(self._rows) - self._approach_ticks[world], len(self._rows)):
+                    self.changes[tick][world] = -off @ self._slopes[self._rows[tick][world]]
+
+
+def _slopes(clip: Clip) -> Floats:
+    """How the servos' targets (frames, 3, 48) change for each metre that he aims ahead, left and up."""
+    targets, strike = clip.rows[..., COLUMNS["servo_targets"]], clip.info.strike
+    if not strike or len(targets) < len(AIMS):
+        return np.zeros((targets.shape[1], 3, targets.shape[2]))
+    at = dict(zip(AIMS, targets, strict=True))
+    ahead, left = (
+        (at["far"] - at["near"]) / sum(strike.depth),
+        (at["left"] - at["right"]) / (2 * strike.sideways),
+    )
+    return np.stack([ahead, left, (at["high"] - at["low"]) / (strike.heights[2] - strike.heights[0])], axis=1)
