@@ -67,11 +67,15 @@ def test_stepping_to_a_point_agrees(recording, tmp_path):
 
 
 def test_strikes_at_a_swinging_bag_agree(recording, tmp_path):
+    jab, cross, kick, uppercut = (
+        ("press", name, "middle", "bag") for name in ("jab", "cross", "low_kick", "lead_uppercut")
+    )
+    recording.label = "a bag that a press hangs"
+    recording.run(150, cross, jab, uppercut, kick)
     recording.label = "a bag that was hung out of range"
-    presses = [("press", name, "middle", "bag") for name in ("jab", "cross", "low_kick", "lead_uppercut")]
-    recording.run(200, ("hang_bag", 1.25, 0.2), *presses)
-    recording.label = "the ball, and then a bag that a press hangs"
-    recording.run(110, ("reset", 0.5), *presses[::-3])
+    recording.run(70, ("reset", 0.2), ("hang_bag", 1.25, 0.2), jab)
+    recording.label = "the ball, and then the bag"
+    recording.run(110, ("reset", 0.5), uppercut, jab)
     recording.run(3, ("remove_bag",))
     values = _agreed(recording, tmp_path)
     followed = np.diff(values["control.target"], axis=0).any(axis=1) & values["sights.current"][1:].astype(

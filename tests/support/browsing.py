@@ -54,7 +54,7 @@ def step_until(page, condition, most_ticks):
       while (!({condition}) && modes.length < {most_ticks});
       return [modes, Boolean({condition})];
     }}""")
-    assert reached, f"not within {most_ticks} ticks: {condition}"
+    assert reached, f"not within {most_ticks} ticks, the last in {modes[-1]}: {condition}"
     return modes
 
 

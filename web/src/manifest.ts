@@ -98,6 +98,8 @@ interface FlowConstants {
     turnARadian: number;
     justLandedShare: number;
     squareEnoughRad: number;
+    turnedAwayRad: number;
+    wrongFootedM: number;
     anchorGain: number;
     foresightSeconds: number;
   };

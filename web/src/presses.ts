@@ -97,7 +97,7 @@ function judge({ controller, lastStrike: strike }: Fighter): Card {
   if (!strike || !asked || scorer.state.outward) {
     return {
       technique,
-      verdict: state.held ? "Held" : state.inTechnique ? "Under way" : "Done",
+      verdict: state.held && !controller.progressRate() ? "Held" : state.inTechnique ? "Under way" : "Done",
       reason: "",
       tone: "plain",
     };

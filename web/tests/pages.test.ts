@@ -14,6 +14,11 @@ test("small and unknown families share a page, and an empty page is left out", (
   expect([keysOf(pages, "dance0"), keysOf(pages, "kick1")]).toEqual(["J 3", "K 2"]);
 });
 
+test("a shipped technique has its place whatever the policy's order", () => {
+  const punches = ["superman", "cross", "jab"].map((name) => ({ name, family: "punch" }) as ClipInfo);
+  expect(punches.map(({ name }) => keysOf(pagesOf(punches), name))).toEqual(["3", "2", "1"]);
+});
+
 test("a tenth of a kind gets a page and a key of its own, for as long as keys last", () => {
   const pages = pagesOf(family("punch", 46));
   expect(pages.map(({ label }) => label).slice(0, 2)).toEqual(["Punch", "Punch 2"]);

@@ -193,7 +193,8 @@ export class Controller {
     const facts: Facts = { pressed: waiting && !closing, closing: waiting && closing };
     if (settings && waiting) {
       // A strike's result stands for a tick before the next one clears it.
-      facts.ready = flow.ready(state, library, settings) && !scorer.state.outward && !scorer.justEnded;
+      facts.ready =
+        flow.ready(state, senses, library, settings) && !scorer.state.outward && !scorer.justEnded;
       facts.footed = flow.footed(state, senses, library, settings);
     }
     if (settings && this.policy.rising) {

@@ -78,13 +78,15 @@ export function steer(
 }
 
 /** Whether the waiting technique may cut the current one short. */
-export function ready(state: ControlState, library: Library, flow: FlowSettings): boolean {
+export function ready(state: ControlState, senses: Senses, library: Library, flow: FlowSettings): boolean {
   const arm = library.arm(state.clip);
   const again = arm > 0 && arm === library.arm(state.queuedClip);
   const due = (library.info(state.clip).ready || Infinity) + (again ? flow.sameArmSeconds : 0);
+  const { turnedAwayRad, wrongFootedM } = library.constants.flow;
+  const poised = Math.abs(senses.headingError) < turnedAwayRad && senses.spacingError < wrongFootedM;
   // A prop that has yet to be hung would appear round a limb that is still out.
   const needsAProp = state.queuedOnProp && !state.queuedAimed && library.info(state.queuedClip).strike;
-  return library.secondsInto(state) >= due - 1e-6 && !needsAProp;
+  return library.secondsInto(state) >= due - 1e-6 && poised && !needsAProp;
 }
 
 /** Whether the waiting technique may start out of steps: as a foot lands, and for a kick, the other one. */

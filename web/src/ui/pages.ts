@@ -17,14 +17,24 @@ const KINDS = [
   { label: "Kick", key: "K", family: "kick" },
   { label: "Defend", key: "L", family: "defence" },
 ];
+/** A policy lists its buttons in the order that it learnt them. Any that are not named here come last. */
+const ORDER = `
+  jab cross lead_hook rear_hook lead_uppercut rear_uppercut body_jab body_cross body_hook
+  lead_elbow rear_elbow pull_counter rear_knee switch_knee
+  low_kick left_body_kick right_body_kick teep left_high_kick right_high_kick rear_teep
+  cover check rear_check parry block_left block_right lean_back slip_left slip_right
+`.split(/\s+/);
 /** For a kind that needs more than one page. */
 const SPARE_KEYS = ["U", "I", "O", "Y"];
 
 export function pagesOf(techniques: ClipInfo[]): Page[] {
   const spareKeys = [...SPARE_KEYS];
+  const place = ({ name }: ClipInfo) => (ORDER.includes(name) ? ORDER.indexOf(name) : ORDER.length);
   const familyOf = ({ family }: ClipInfo) => (KINDS.some((kind) => kind.family === family) ? family : null);
   return KINDS.flatMap(({ label, key, family }) => {
-    const members = techniques.filter((info) => familyOf(info) === family);
+    const members = techniques
+      .filter((info) => familyOf(info) === family)
+      .sort((a, b) => place(a) - place(b));
     return Array.from({ length: Math.ceil(members.length / PAGE_SIZE) }, (_, index) => ({
       label: index ? `${label} ${index + 1}` : label,
       key: index ? (spareKeys.shift() ?? null) : key,
