@@ -278,6 +278,8 @@ export class Game {
     const { state } = fighter.controller;
     const aboutToBeHit = (state.inTechnique && state.onProp) || (fighter.queue.length && state.queuedOnProp);
     if (this.bagUnwanted && fighter.hanging.bagStays && !aboutToBeHit) fighter.removeBag();
+    // A press that is still waiting may yet hang one.
+    this.bagUnwanted &&= fighter.hanging.bagStays || fighter.queue.length > 0;
     const chosen = this.propsStale && fighter.mode === "stance" && this.chosenStrike;
     if (!chosen) return;
     this.propsStale = false;

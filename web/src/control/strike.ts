@@ -25,6 +25,8 @@ export class StrikeState {
   /** Whether it is still on its first way out. */
   outward = false;
   position = zeros(3);
+  /** From the target to its nearest pass so far. */
+  offTarget = zeros(3);
   miss = 0;
   speed = 0;
   peakSpeed = 0;
@@ -74,12 +76,13 @@ export class StrikeScorer {
     if (!score.outward || !strike) return;
     const position = this.strikerPosition();
     const speed = length(subtract(position, score.position)) / this.view.constants.tickSeconds;
-    const miss = length(subtract(nearestOnSegment(control.target, score.position, position), control.target));
+    const offTarget = subtract(nearestOnSegment(control.target, score.position, position), control.target);
+    const miss = length(offTarget);
     const overdue = control.progress * library.seconds(score.clip) - strike.time;
     // A limb that starts near its target and draws back has not passed it.
     const windingUp = overdue < -settings.strikeWindowSeconds - 1e-6 && control.clip === score.clip;
     const nearer = windingUp || miss < score.miss - 1e-9;
-    if (nearer) [score.miss, score.speed] = [miss, speed];
+    if (nearer) [score.offTarget, score.miss, score.speed] = [offTarget, miss, speed];
     score.peakSpeed = Math.max(score.peakSpeed, speed);
     score.position = position;
 
