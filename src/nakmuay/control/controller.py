@@ -140,8 +140,13 @@ class Controller:
         rate = 1 / self.library.seconds[state.clip]
         if (stepping := state.stepping.nonzero()[0]).size:
             rate[stepping] = 1 / footwork.cycle_seconds(state.velocity[stepping], self.library)
+        if self.settings.flow:
+            rate *= flow.pace(state, self.settings.flow)
         if state.held.any():
-            rate[state.held & (state.progress >= rate * self.library.hold[state.clip] - 1e-6)] = 0
+            rate[
+                state.held
+                & (state.progress >= self.library.hold[state.clip] / self.library.seconds[state.clip] - 1e-6)
+            ] = 0
         return np.where(state.clip == STANCE_CLIP, rate * self.rhythm_rate * ~state.surviving, rate)
 
     def standing_place(self, ids: Ints) -> Floats:

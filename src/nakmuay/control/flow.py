@@ -5,18 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from nakmuay.arrays import Floats, Ints, Mask
+from nakmuay.body.skeleton import HINGE_NAMES
 from nakmuay.control.command import NO_BUTTON
 from nakmuay.control.library import NO_FOOT, Library
 from nakmuay.control.senses import Senses
 from nakmuay.control.state import ControlState
-from nakmuay.geometry import clipped, length, wrap, yawed
+from nakmuay.geometry import clipped, length, smoothstep, wrap, yawed
 from nakmuay.motion.clip import COLUMNS
 from nakmuay.policy.settings import ControlSettings, FlowSettings
 
 _STICK_A_METRE, _STICK_RANGE, _TURN_A_RADIAN = 3.5, (0.35, 0.8), 4.0
 _JUST_LANDED_SHARE = 0.1
 _SQUARE_ENOUGH_RAD = 0.2
-_TURNED_AWAY_RAD, _WRONG_FOOTED_M = 0.3, 0.2
+_POISE = np.array([[0.3, 0.2, 0.5], [0.15, 0.1, 0.2]])
+"""The most that his heading, his feet's spacing and his speed may be off, after a punch and after a kick."""
+_STUMBLING_SPEED = 0.3
+_EASY_TWIST_RAD, _SLOWING_A_RADIAN = 0.3, 8.0
+_TWISTS = [HINGE_NAMES.index(f"{vertebra}_twist") for vertebra in ("lumbar", "ribs", "chest")]
 _ANCHOR_GAIN, _FORESIGHT_SECONDS = 0.3, 0.12
 
 
@@ -88,7 +93,10 @@ def ready(state: ControlState, senses: Senses, library: Library, flow: FlowSetti
     arm = library.arm[state.clip]
     again = (arm > 0) & (arm == library.arm[state.queued_clip])
     due = library.ready[state.clip] + again * flow.same_arm_seconds
-    poised = (np.abs(senses.heading_error) < _TURNED_AWAY_RAD) & (senses.spacing_error < _WRONG_FOOTED_M)
+    # Out of a kick he has less to spare than out of a punch.
+    heading, spacing, speed = _POISE.take(library.lifted_foot[state.clip] != NO_FOOT, axis=0).T
+    poised = (np.abs(senses.heading_error) < heading) & (senses.spacing_error < spacing)
+    poised &= _stumble(state, senses) < speed
     # A prop that has yet to be hung would appear round a limb that is still out.
     needs_a_prop = state.queued_on_prop & ~state.queued_aimed & library.strikes[state.queued_clip]
     return (state.progress * library.seconds[state.clip] >= due - 1e-6) & poised & ~needs_a_prop
@@ -105,7 +113,16 @@ def footed(state: ControlState, senses: Senses, library: Library, flow: FlowSett
         lifted == NO_FOOT, landing | ~library.strikes[state.queued_clip], landing & (beats // 1 != lifted)
     )
     steady = length(state.velocity[:, :2]) <= flow.striking_speed
+    steady &= (lifted == NO_FOOT) | (_stumble(state, senses) < _STUMBLING_SPEED)
     return in_time & steady & (np.abs(senses.heading_error) < _SQUARE_ENOUGH_RAD)
+
+
+def pace(state: ControlState, flow: FlowSettings) -> Floats:
+    """The share of its speed that a technique goes at. It waits for a trunk that the last one left wound up."""
+    offset = state.blend_offset
+    twist = np.abs(2 * offset[:, COLUMNS["pelvis_quat"].stop - 1] + offset[:, _TWISTS].sum(axis=1))
+    twist *= (1 - smoothstep(state.blend_age / flow.blend_ticks)) * state.in_technique
+    return 1 / (1 + _SLOWING_A_RADIAN * np.maximum(twist - _EASY_TWIST_RAD, 0))
 
 
 def follow_with_anchor(state: ControlState, senses: Senses, library: Library) -> None:
@@ -129,6 +146,10 @@ def bring_into_range(state: ControlState, library: Library, ids: Ints) -> None:
     clip, heading = state.clip[ids], state.heading[ids]
     aside = yawed(state.target[ids, :2] - state.anchor[ids], -heading) - library.target[clip]
     state.anchor[ids] += yawed(_beyond_leeway(aside, library, clip), heading) * library.strikes[clip, None]
+
+
+def _stumble(state: ControlState, senses: Senses) -> Floats:
+    return length((senses.com_velocity - state.reference[:, COLUMNS["com_velocity"]])[:, :2])
 
 
 def _beyond_leeway(aside: Floats, library: Library, clip: Ints) -> Floats:

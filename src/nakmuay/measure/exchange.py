@@ -44,5 +44,5 @@ def exchange(policy: Policy, seconds: float, seed: int = 0) -> Exchange:
 
 
 def _one_tick_into_a_technique(fighter: FighterHandle) -> bool:
-    state, library = fighter.controller.state, fighter.controller.library
-    return bool(state.in_technique[0]) and ticks(state.progress[0] * library.seconds[state.clip[0]]) == 1
+    state = fighter.controller.state
+    return bool(state.in_technique[0] and state.blend_age[0] == 1)
