@@ -26,10 +26,11 @@ def test_techniques_flow_into_each_other_unless_the_stance_comes_between(student
 
 def test_a_combination_has_one_bag_which_hangs_from_the_start(student):
     fighter = Fighter(student)
-    frames = perform(fighter, ["parry", "cross", "jab"], "bag", 20)
+    frames = perform(fighter, ["parry", "jab", "cross"], "bag", 20)
     hooks = np.array([frame.mocap_pos for frame in frames])
     assert (hooks == hooks[0]).all() and (hooks[0, :, 2] > 0).tolist() == [True, False]
-    assert (fighter.last_strike.technique, fighter.last_strike.impulse > 1) == ("jab", True)
+    swing = np.array([frame.qpos[fighter.model.joint("bag_hook").qposadr[0] + 2] for frame in frames])
+    assert not swing[:12].any() and np.abs(swing).max() > 0.005
 
 
 def test_a_frame_has_the_bag_of_the_policys_scene(student, first_student):
