@@ -13,7 +13,7 @@ from nakmuay.motion.technique import technique_path
         ("fbx --out a.fbx", "site, onnx, mjcf, bvh, glb, csv"),
         ("bvh --out a.bvh --do jab,crosss", "Did you mean 'cross'"),
         ("bvh --out a.bvh --do jab,", "Choose from: "),
-        ("bvh --out a.bvh --do jab --policy stance", "(none)"),
+        ("bvh --out a.bvh --do jab --policy stance", "from: stance, get_up"),
         ("bvh --out a.bvh --fps 0", "--fps must be from 1 to 500"),
         ("csv --out a.csv --seed -1", "seed must be at least 0"),
         ("csv --out a.csv --body myoleg", "myoleg26, myoleg80"),
