@@ -19,7 +19,7 @@ FACTS = {
     "pausing": "He stopped a moment ago.",
     "pressed": "A press is waiting, and its target is in range.",
     "closing": "A press is waiting, and he has to step or turn to its target.",
-    "ready": "The technique has done its work, so that the waiting one may cut it short.",
+    "ready": "The technique has done its work and he is poised, so the waiting one may cut it short.",
     "footed": "He is stepping slowly enough, and is on the right foot, for the waiting technique.",
     "rested": "He has lain still for a moment, and has been told to get up.",
     "strayed": "He is too far from the pose that he is rising through to go on.",
@@ -46,7 +46,7 @@ class Transition:
 TRANSITIONS = (
     Transition("technique", "stance", when=("ended",)),
     Transition("technique", "stance", when=("down",)),
-    Transition("technique", "technique", when=("pressed", "ready"), unless=("surviving",)),
+    Transition("technique", "technique", when=("pressed", "ready")),
     Transition("technique", "footwork", when=("closing", "ready"), unless=("surviving",), mode="technique"),
     Transition("footwork", "technique", when=("pressed", "footed"), unless=("surviving",)),
     Transition("footwork", "stance", when=("stopped",)),
