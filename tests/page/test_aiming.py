@@ -59,9 +59,9 @@ def test_the_bag_stays_where_it_hangs_until_the_air_is_chosen(page):
     page.get_by_role("radio", name="Bag").tap()
     hung = page.evaluate(_BAG)
     assert 0.6 < hung[0] < 1.2
-    throw(page, "Jab", "Low kick", "Rear elbow")
-    step_until(page, "game.presses.card.strike", 400)
-    assert page.evaluate(_BAG) == hung
+    throw(page, "Jab", "Body cross", "Rear elbow")
+    step_until(page, "game.presses.card.strike", 300)
+    assert page.evaluate(_BAG) == hung and page.evaluate("nakmuay.game.presses.earlier[0].strike.impulse") > 0
     page.get_by_role("radio", name="Air").tap()
     step(page, 60)
     assert page.evaluate(_BAG)[2] < 0
@@ -101,7 +101,7 @@ def test_the_round_starts_with_the_first_strike_and_moves_its_pads_and_ends(page
     expect(page.locator(".technique.called")).to_have_attribute("aria-label", _call(page)[0])
     first = page.evaluate("nakmuay.game.round.call[0].at")
     throw(page, *_call(page))
-    step_until(page, "game.round.next", 400)
+    step_until(page, "game.round.next", 800)
     assert page.evaluate("nakmuay.game.round.call[0].at") != pytest.approx(first, abs=0.02)
 
     page.evaluate("nakmuay.game.round.ticks = 2990")

@@ -4,6 +4,7 @@ import json
 import operator
 import subprocess
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Recording:
         subject._random = self.draws = _Draws()
         fighters = (subject.red, subject.blue) if isinstance(subject, Bout) else (subject,)
         self.fighters = {fighter.controller.view.prefix: fighter for fighter in fighters}
-        self.calls, self.before, self.results, self.labels = [], [], [], []
+        self.calls, self.before, self.results, self.labels, self.actions = [], [], [], [], []
         self.label = ""
 
     def tick(self, *calls: tuple) -> None:
@@ -50,7 +51,10 @@ class Recording:
         for method, *arguments in calls:
             (self._reset if method == "reset" else operator.attrgetter(method)(self.subject))(*arguments)
         results = self._of_each(_seen)
-        self.subject.step()
+        # A script's press can change what he sees, and so his action, between there and the physics.
+        with mock.patch.object(self.subject._arena, "step", wraps=self.subject._arena.step) as stepped:
+            self.subject.step()
+        self.actions.append([action[0].tolist() for action in stepped.call_args.args])
         results |= self._of_each(_made) | self._state()
         # Accelerations are only the solver's first guess, and newtons are compared as they are observed.
         del results["data.qacc_warmstart"], results["world.foot_load_n"]
@@ -78,8 +82,7 @@ class Recording:
                 (folder / prefix / name).write_bytes(content)
         if isinstance(bout := self.subject, Bout):
             (folder / "red/ring.xml").write_bytes(ring_xml(bout.red.policy, bout.blue.policy))
-        shared = self.results if self.shared_actions else []
-        actions = [[row[f"{prefix}before.action"].tolist() for prefix in self.fighters] for row in shared]
+        actions = self.actions if self.shared_actions else []
         script = {"fighters": list(self.fighters), "state": state, "results": results}
         script |= {"calls": self.calls, "actions": actions, "draws": self.draws.kept}
         (folder / "script.json").write_text(json.dumps(script))
