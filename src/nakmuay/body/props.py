@@ -22,13 +22,14 @@ class HangingProp:
     """Where its centre waits when it is not wanted: far outside the ring and under the floor."""
     damping: float = 12
     """At the hook, in N·m·s."""
+    padded: bool = False
 
     @property
     def lowest_centre(self) -> float:
         return self.half_length + self.radius + 0.1
 
 
-BAG = HangingProp("bag", 60.0, 0.17, 0.72, 1.3, (100.0, 0.0, -5.0), damping=60)
+BAG = HangingProp("bag", 60.0, 0.17, 0.72, 1.3, (100.0, 0.0, -5.0), damping=60, padded=True)
 """A Thai bag, which reaches from the shins to above the head."""
 SHORT_BAG = HangingProp("bag", 35.0, 0.17, 0.45, 1.3, (100.0, 0.0, -5.0))
 """For a policy that cannot step to a target, and so has it hung afresh at each one."""
@@ -43,6 +44,8 @@ CUBE_PARKED_DAMPING = 1e12
 """Holds the cube in the air, where it touches nothing, until it is thrown."""
 
 _BALL_SPRING_N_PER_M = 2000.0
+# The padding gives easily at first, and is hard 11 cm in. On a rigid bag, a jab would throw him back.
+_PADDING_SOLREF, _PADDING_SOLIMP = [0.03, 1], [0.4, 0.9, 0.11, 0.9, 3]
 
 
 def hanging_centre(prop: HangingProp, target: Floats, direction: Floats) -> Floats:
@@ -73,7 +76,7 @@ def add_hanging_props(spec: mujoco.MjSpec, hanging: tuple[HangingProp, ...]) -> 
         body.add_joint(
             name=f"{prop.name}_hook", type=mujoco.mjtJoint.mjJNT_BALL, pos=hook, damping=prop.damping
         )
-        body.add_geom(
+        geom = body.add_geom(
             name=prop.name,
             type=mujoco.mjtGeom.mjGEOM_CAPSULE if prop.half_length else mujoco.mjtGeom.mjGEOM_SPHERE,
             size=[prop.radius, prop.half_length, 0],
@@ -84,6 +87,8 @@ def add_hanging_props(spec: mujoco.MjSpec, hanging: tuple[HangingProp, ...]) -> 
             friction=[0.4, 0.005, 0.0001],
             priority=1,
         )
+        if prop.padded:
+            geom.solref, geom.solimp = _PADDING_SOLREF, _PADDING_SOLIMP
 
 
 def add_cube(spec: mujoco.MjSpec) -> None:
