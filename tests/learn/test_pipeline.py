@@ -14,7 +14,7 @@ from nakmuay.policy.file import load_policy, save_policy
 from support.tiny_run import FORMAT_1, RECIPE, contents, no_pictures, signal_at, write_recipe  # noqa: F401
 
 WITHOUT_PROVENANCE = {
-    "stance", "teacher-balance", "teacher-footwork", "teacher-hands", "teacher-legs", "servo",
+    "stance", "teacher-balance", "teacher-footwork", "teacher-hands", "teacher-legs", "first-student",
     "joint-muscles", "myoleg26", "myoleg80",
 }  # fmt: skip
 """These were trained before policies recorded what made them. Take a name off when it is retrained."""
