@@ -189,6 +189,7 @@ class Controller:
             "down": state.down,
             "surviving": state.surviving,
             "alarmed": state.surviving & ~was_surviving,
+            "staggered": state.surviving & (settings.flow is not None),
             "calmed": calmed,
             "finished": state.in_technique & ended,
             "stopped": stopped,

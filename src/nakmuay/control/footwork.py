@@ -53,7 +53,7 @@ def plan_velocity(
     change = goal - state.velocity
     # At a steady speed this product is rounding error, whose sign must not choose the limit.
     slowing = dot(change[:, :2], state.velocity[:, :2]) < -1e-12
-    most = np.where(slowing, settings.slowing_down, settings.speeding_up) * TICK_SECONDS
+    most = np.where(slowing, (settings.flow or settings).slowing_down, settings.speeding_up) * TICK_SECONDS
     change[:, :2] *= np.minimum(1, most / np.maximum(length(change[:, :2]), 1e-9))[:, None]
     change[:, 2] = clipped(change[:, 2], -most, most)
     state.velocity[:] = (state.velocity + change) * state.stepping[:, None]

@@ -13,6 +13,7 @@ FACTS = {
     "down": "His pelvis has been too low, and he has not got up since.",
     "surviving": "He is off balance, or was a moment ago.",
     "alarmed": "Surviving has just begun.",
+    "staggered": "He is surviving, and has learnt to give up a technique then, so that he can step.",
     "calmed": "Surviving has just ended.",
     "finished": "A technique has just ended.",
     "stopped": "A foot has just landed, and no more steps are planned.",
@@ -46,6 +47,7 @@ class Transition:
 TRANSITIONS = (
     Transition("technique", "stance", when=("ended",)),
     Transition("technique", "stance", when=("down",)),
+    Transition("technique", "stance", when=("staggered",)),
     Transition("technique", "technique", when=("pressed", "ready")),
     Transition("technique", "footwork", when=("closing", "ready"), unless=("surviving",), mode="technique"),
     Transition("footwork", "technique", when=("pressed", "footed"), unless=("surviving",)),

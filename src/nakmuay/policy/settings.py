@@ -22,6 +22,8 @@ class FlowSettings:
     """An arm that has just struck gets this much longer to come back before it strikes again."""
     striking_speed: float = 0.85
     """A technique starts out of steps once the plan has slowed to this, in m/s."""
+    slowing_down: float = 1.8
+    """In m/s². The gaits do not lean back, and out of a dash he cannot stop faster than this."""
     stopping_seconds: float = 0.2
     """He comes to rest this much of his speed further on."""
     landing_shares: tuple[float, float] = (0.7, 0.86)

@@ -28,6 +28,8 @@ WEIGHTS = {
     "upright": 0.05,
     "heading": 0.12,
     "balance": 0.7,
+    # Paid while he steps or throws. Falls are too rare to teach balance there, and this warns of them.
+    "poise": 0.0,
     # Paid only while stepping. `stride` helps a beginner to lift his feet, but tempts him never to stop.
     "stride": 0.0,
     "travel": 0.6,
@@ -95,6 +97,8 @@ def reward_terms(
         + 0.25 * _near(_mean_squared(senses.point_errors[:, SOLES]), 0.25)
     )
     terms["stride"] = state.stepping * following["velocity"] * following["footing"]
+    if "poise" not in unpaid:
+        terms["poise"] = (state.stepping | state.in_technique) * _poise(controller)
     if state.rising.any():
         terms["rise"] = _rise(controller)
     if state.steering.any():
@@ -151,6 +155,16 @@ def _following_terms(controller: Controller, load: Floats) -> dict[str, Floats]:
         "heading": 0.6 * _near(senses.heading_error**2, 0.12)
         + 0.4 * np.maximum(1 - np.abs(senses.heading_error), 0),
     }
+
+
+def _poise(controller: Controller) -> Floats:
+    """How near his capture point is to the reference's, both measured from the feet that he stands on."""
+    state, senses = controller.state, controller.senses
+    grounded = state.reference[:, COLUMNS["grounded"], None]
+    misplaced = (senses.point_errors[:, SOLES] * grounded).sum(axis=1) / np.maximum(grounded.sum(axis=1), 1)
+    drifting = senses.com_velocity - state.reference[:, COLUMNS["com_velocity"]]
+    error = (controller.settings.capture_seconds * drifting - misplaced)[:, :2]
+    return _near(_squared(error), 0.06) * _near(senses.heading_error**2, 0.4)
 
 
 def _travel(controller: Controller) -> Floats:

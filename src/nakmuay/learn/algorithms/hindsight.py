@@ -7,12 +7,16 @@ is a vector, and the clip's variants say how the servos' targets change with the
 import numpy as np
 
 from nakmuay.arrays import Floats, Ints
+from nakmuay.body.skeleton import HINGE_NAMES, HINGES, SIDES
 from nakmuay.geometry import length, yawed
 from nakmuay.motion.clip import AIMS, COLUMNS, Clip
 from nakmuay.task.environment import Environment
 
 # A wider miss has some other cause than his aim, and one over the first figure is corrected no further.
 _MOST_CORRECTED_M, _WIDEST_MISS_M = 0.12, 0.3
+_LARGEST_ACTION = 2.5
+"""A target that the joints cannot reach would otherwise drive the actions up without end."""
+_LEGS = np.array([hinge.region == "legs" for hinge in HINGES])
 
 
 class Hindsight:
@@ -23,12 +27,15 @@ class Hindsight:
         slopes = [
             _slopes(clip) / self._controller.drive.action_scale[0] for clip in self._controller.policy.clips
         ]
+        # The legs that he stands on are for his balance, which a miss says nothing about.
+        for each, lifted in zip(slopes, self._controller.library.lifted_foot, strict=False):
+            each[..., _LEGS & ~np.char.startswith(HINGE_NAMES, (*SIDES, "neither")[lifted])] = 0
         self._frames = np.array([len(each) for each in slopes])
         self._first_row, self._slopes = np.cumsum(self._frames) - self._frames, np.concatenate(slopes)
-        self.begin()
+        self._begin()
 
-    def begin(self) -> None:
-        self.changes: list[Floats] = []
+    def _begin(self) -> None:
+        self._changes: list[Floats] = []
         """What to add to each tick's actions (worlds, actions)."""
         self._rows: list[Ints] = []
         self._approach_ticks = np.zeros(self._controller.view.count, int)
@@ -39,11 +46,18 @@ class Hindsight:
         self._rows.append(
             self._first_row[clip] + np.round(state.progress * (self._frames[clip] - 1)).astype(int)
         )
-        self.changes.append(np.zeros(state.correction.shape, np.float32))
+        self._changes.append(np.zeros(state.correction.shape, np.float32))
         self._approach_ticks[:] = (
             self._approach_ticks * (state.progress > 0) + 1
         ) * controller.scorer.state.outward
         self._heading = state.heading.copy()
+
+    def labels(self, actions: Floats) -> Floats:
+        """For the rollout's `actions` (ticks, worlds, actions). The next rollout begins."""
+        most = np.maximum(np.abs(actions), _LARGEST_ACTION)
+        labels = np.clip(actions + self._changes, -most, most)
+        self._begin()
+        return labels
 
     def after_step(self) -> None:
         scorer, hanging = self._controller.scorer, self._environment.arena.hanging
@@ -54,7 +68,7 @@ class Hindsight:
             if (miss := length(off)) < _WIDEST_MISS_M:
                 off *= min(1, _MOST_CORRECTED_M / (miss + 1e-9))
                 for tick in range(len(self._rows) - self._approach_ticks[world], len(self._rows)):
-                    self.changes[tick][world] = -off @ self._slopes[self._rows[tick][world]]
+                    self._changes[tick][world] = -off @ self._slopes[self._rows[tick][world]]
 
 
 def _slopes(clip: Clip) -> Floats:

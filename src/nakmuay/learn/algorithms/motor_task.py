@@ -61,8 +61,7 @@ def gather(
 
     rollout = collect(task, act, noise, ticks, environment.random)
     if hindsight:
-        labels = rollout.outputs + hindsight.changes
-        hindsight.begin()
+        labels = hindsight.labels(rollout.outputs)
     terms = zip(environment.term_names, np.mean(task.term_means, axis=0), strict=True)
     return Experience(
         dataclasses.replace(rollout, labels=np.array(labels)) if label or hindsight else rollout,
