@@ -1,6 +1,6 @@
 """The fighter on his own, for use from Python."""
 
-from pathlib import Path
+from dataclasses import replace
 
 import mujoco
 import numpy as np
@@ -9,35 +9,24 @@ from numpy.typing import ArrayLike
 from nakmuay.arena.arena import Arena
 from nakmuay.arena.disturb import throw_cubes
 from nakmuay.arena.hanging import Hanging
-from nakmuay.errors import InputError, require_array, require_choice, require_count, require_number
+from nakmuay.errors import InputError, require_array, require_count, require_number
 from nakmuay.geometry import length
 from nakmuay.handle import ONLY_WORLD, FighterHandle
 from nakmuay.physics.single import SingleWorld
 from nakmuay.physics.worlds import Watcher
-from nakmuay.policy.file import load_policy
-from nakmuay.policy.policy import Policy
+from nakmuay.policy.file import PolicySource, policy_for
 
 _ROOM_FOR_THE_BAG_M = 0.45
-
-PolicySource = str | Path | Policy | None
-"""A file, a run folder, a shipped policy's name, a `Policy`, or None for the body's own."""
-
-
-def policy_for(policy: PolicySource, body: str | None) -> Policy:
-    """Without `body`, the policy's own will do."""
-    if not isinstance(policy, Policy):
-        return load_policy(policy, body)
-    if body is not None:
-        require_choice("body for this policy:", body, [policy.body])
-    return policy
 
 
 class Fighter(FighterHandle):
     """One fighter at 500 Hz, driven by a policy at 50 Hz. He starts at the origin, facing +x."""
 
-    def __init__(self, policy: PolicySource = None, body: str | None = None, seed: int = 0) -> None:
+    def __init__(
+        self, policy: PolicySource = None, body: str | None = None, seed: int = 0, *, ropes: bool = False
+    ) -> None:
         policy = policy_for(policy, body)
-        self._world = SingleWorld(policy.scene.compile())
+        self._world = SingleWorld(replace(policy.scene, ropes=ropes).compile())
         super().__init__(Arena(self._world, policy))
         self._random = np.random.default_rng()
         self.reset(seed)

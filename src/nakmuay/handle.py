@@ -142,6 +142,12 @@ class FighterHandle:
         return MODES[self.controller.state.mode[0]]
 
     @property
+    def technique(self) -> str | None:
+        """The name of the technique under way, or None."""
+        state = self.controller.state
+        return self.policy.clips[state.clip[0]].info.name if state.in_technique[0] else None
+
+    @property
     def falls(self) -> int:
         """How often he has fallen since the reset."""
         return int(self._arena.falls[0, self._fighter])

@@ -5,7 +5,8 @@ import tracemalloc
 import pytest
 
 from nakmuay import InputError
-from nakmuay.policy.file import MAX_BYTES, MAX_HEADER_BYTES, load_policy
+from nakmuay.policy.container import MAX_BYTES, MAX_HEADER_BYTES
+from nakmuay.policy.file import load_policy
 from support.tiny_run import FORMAT_1
 
 LARGE = 100_000_000

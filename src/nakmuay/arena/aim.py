@@ -12,8 +12,8 @@ BODY_RADIUS_M = 0.1
 """From the middle of the head, the trunk or a thigh to its surface, roughly."""
 _AIMED_AT = ("head", "chest", "lumbar", "left_shin")
 """The origin of the shin is the knee."""
-_COMMITTED_SECONDS = 0.05
-"""This long before a strike is due, its target stops moving."""
+_COMMITTED_SECONDS = {"bag": 0.05, "opponent": 0.2}
+"""This long before a strike is due, its target stops moving. So he cannot follow a slip that is in time."""
 _FORESIGHT_SECONDS = 0.2
 
 
@@ -37,7 +37,8 @@ class Sights:
         own, state, library = self._own, self._own.state, self._own.library
         waiting = self.waiting & (state.queued_clip != NO_BUTTON) & library.strikes[state.queued_clip]
         to_go = library.strike_time[state.clip] - state.progress * library.seconds[state.clip]
-        current = self.current & library.strikes[state.clip] & (to_go > _COMMITTED_SECONDS)
+        committed = to_go <= _COMMITTED_SECONDS["opponent" if self._opponent else "bag"]
+        current = self.current & library.strikes[state.clip] & ~committed
         if self._hanging:
             near = self._hanging.bag_near()
             waiting, current = waiting & near & state.queued_on_prop, current & near & state.on_prop
@@ -61,7 +62,10 @@ class Sights:
         parts = own.worlds.xpos[ids][:, [self._opponent.view.body_id(name) for name in _AIMED_AT]]
         part = parts[np.arange(len(ids)), np.abs(parts[..., 2] - height[:, None]).argmin(axis=1)]
         inwards = yawed(np.tile([BODY_RADIUS_M, 0], (len(ids), 1)), own.state.heading[ids])
-        return np.column_stack([part[:, :2] - inwards, height])
+        senses = self._opponent.senses
+        moving = yawed(senses.com_velocity[ids, :2], senses.facing[ids])
+        ahead = moving * np.minimum(seconds, _FORESIGHT_SECONDS)[:, None]
+        return np.column_stack([part[:, :2] + ahead - inwards, height])
 
     def _within_leeway(self, ids: Ints, point: Floats) -> Floats:
         """An opponent can get away in mid-strike, and he must not be drawn off his feet after him."""

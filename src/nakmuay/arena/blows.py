@@ -31,6 +31,8 @@ class Blow:
     who: str
     """The corner that threw it: red or blue."""
     technique: str
+    limb: str
+    """What it was to land with: fist, elbow, knee, shin, instep or sole."""
     where: str
     """On the opponent: head, trunk, thigh, glove, arm or shin."""
     clean: bool
@@ -92,13 +94,13 @@ class BlowCounter:
         own = self._own
         info = own.library.infos[own.state.clip[world]]
         where = self._part_at(world, point)
-        with_sole = info.strike is not None and info.strike.striker.endswith("sole")
+        limb = str(own.library.limb[own.state.clip[world]])
         clean = where in SCORING_PARTS
-        if clean and speed < (CLEAN_TEEP_SPEED_M_S if with_sole else CLEAN_SPEED_M_S):
+        if clean and speed < (CLEAN_TEEP_SPEED_M_S if limb == "sole" else CLEAN_SPEED_M_S):
             return
         self.entry[world] = len(self._blows[world])
         who, (x, y, z) = own.view.prefix.rstrip("/"), point.tolist()
-        self._blows[world].append(Blow(seconds, who, info.name, where, clean, speed, 0.0, (x, y, z)))
+        self._blows[world].append(Blow(seconds, who, info.name, limb, where, clean, speed, 0.0, (x, y, z)))
 
     def _part_at(self, world: int, point: Floats) -> str:
         """Of the segment whose surface is nearest."""

@@ -1,10 +1,11 @@
-"""Two fighters in one scene."""
+"""Two fighters inside the ropes."""
 
 from dataclasses import dataclass
 
 import mujoco
 
 from nakmuay.body import collision, sensors
+from nakmuay.body.ropes import add_ropes
 from nakmuay.body.scene import Scene
 
 CORNERS = ("red", "blue")
@@ -21,6 +22,7 @@ class Ring:
 
     def spec(self) -> mujoco.MjSpec:
         spec = self.red.empty_spec()
+        add_ropes(spec)
         for scene, prefix in zip((self.red, self.blue), PREFIXES, strict=True):
             fighter = mujoco.MjSpec()
             fighter.option = spec.option

@@ -6,6 +6,7 @@ import mujoco
 
 from nakmuay.body import collision, props, sensors
 from nakmuay.body.muscles import MUSCLE_BODIES, add_muscles, require_strength
+from nakmuay.body.ropes import add_ropes
 from nakmuay.body.servo import add_joint_inertia, add_servos
 from nakmuay.body.skeleton import SEGMENTS, SOLE_RADIUS, Segment
 from nakmuay.errors import InputError, require_choice
@@ -33,6 +34,8 @@ class Scene:
     strengths: dict[str, float] = field(default_factory=dict)
     """Muscle name -> its strength, as a multiple of the usual."""
     long_bag: bool = True
+    ropes: bool = False
+    """Without them the floor has no end."""
 
     def __post_init__(self) -> None:
         require_choice("body", self.body, BODIES)
@@ -54,6 +57,8 @@ class Scene:
         spec = self.empty_spec()
         self.add_fighter(spec)
         sensors.add_balance_sensors(spec)
+        if self.ropes:
+            add_ropes(spec)
         if self.hanging_props:
             props.add_hanging_props(spec, self.hanging)
         if self.complete:

@@ -5,10 +5,9 @@ import json
 from dataclasses import dataclass
 
 import tyro
-from rich import box
 from rich.console import Console
-from rich.table import Table
 
+from nakmuay.cli.printing import print_tables
 from nakmuay.errors import InputError, require_count
 from nakmuay.learn.run.runtime import limit_threads
 from nakmuay.measure.battery import SECTIONS, Section, evaluate
@@ -50,16 +49,4 @@ def run(arguments: list[str]) -> None:
         return
     if not tables(report):
         raise InputError(f"Nothing in --only {' '.join(command.only)} applies to this policy.")
-    console = Console(markup=False, highlight=False)
-    for table in tables(report):
-        if command.markdown:
-            print(table.markdown())
-            continue
-        drawn = Table(
-            *table.header, title=table.title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False
-        )
-        for column in drawn.columns:
-            column.overflow = "fold"
-        for row in table.rows:
-            drawn.add_row(*row)
-        console.print(drawn)
+    print_tables(tables(report), command.markdown)

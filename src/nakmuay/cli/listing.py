@@ -10,11 +10,14 @@ from nakmuay.body.scene import BODIES
 from nakmuay.learn import recipe
 from nakmuay.motion import technique
 from nakmuay.policy import file
+from nakmuay.sparring.file import load_tactics
+from nakmuay.sparring.file import shipped_names as shipped_tactics
+from nakmuay.sparring.scripts import SCRIPTS
 
 
 @dataclass(frozen=True)
 class Listing:
-    """Name the shipped techniques, bodies, policies and recipes."""
+    """Name the shipped techniques, bodies, policies, corners and recipes."""
 
 
 def _describe_policy(name: str) -> str:
@@ -31,7 +34,9 @@ def run(arguments: list[str]) -> None:
         },
         "Bodies": dict.fromkeys(BODIES, ""),
         "Policies": {name: _describe_policy(name) for name in file.shipped_names()},
-        "Recipes": {name: recipe.load_recipe(name).description for name in recipe.shipped_names()},
+        "Corners": {name: load_tactics(name).recipe["description"] for name in shipped_tactics()}
+        | {name: script.description for name, script in SCRIPTS.items()},
+        "Recipes": {name: recipe.load_any_recipe(name).description for name in recipe.shipped_names()},
     }
     console = Console(markup=False, highlight=False)
     for title, entries in sections.items():

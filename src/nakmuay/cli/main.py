@@ -11,8 +11,9 @@ from nakmuay.errors import InputError, require_choice
 
 COMMANDS = {
     "play": ("play", "Serve the page, and fight in the browser"),
-    "list": ("listing", "Name the techniques, bodies, policies and recipes"),
-    "train": ("train", "Learn a policy from a recipe"),
+    "spar": ("spar", "Hold a bout between two corners, and print the scorecard or film it"),
+    "list": ("listing", "Name the techniques, bodies, policies, corners and recipes"),
+    "train": ("train", "Learn a policy, or tactics, from a recipe"),
     "teach": ("teach", "Add one technique to a policy, as a new button"),
     "distill": ("distill", "Make one student from several teachers"),
     "retrain": ("retrain", "Make every shipped policy again, or run a pipeline of your own"),
@@ -20,7 +21,7 @@ COMMANDS = {
     "benchmark": ("benchmark", "Time training on this machine, beside bare physics and Stable-Baselines3"),
     "evaluate": ("evaluate", "Measure a policy at 500 Hz"),
     "brain": ("brain", "Look inside a policy: neurons, joint effort and silencing"),
-    "film": ("film", "Film techniques or a bout, as a GIF or an MP4"),
+    "film": ("film", "Film techniques, as a GIF or an MP4"),
     "technique": ("technique", "Import a technique from motion capture, or preview one"),
     "export": ("export", "Write a site, a network, a model, an animation, a table or a routine"),
 }

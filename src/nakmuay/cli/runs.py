@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nakmuay.learn.recipe import AnyRecipe, R, inputs, renamed, whole_path
+from nakmuay import schema
+from nakmuay.errors import InputError
+from nakmuay.learn.recipe import AnyRecipe, R, inputs, layers, renamed, whole_path
 from nakmuay.learn.run.runtime import Stopped
 
 if TYPE_CHECKING:
@@ -32,6 +34,14 @@ def with_whole_paths(recipe: R, saved: R | None = None) -> R:
     """A flag's path is from the working folder, and the saved recipe must find it from any other."""
     settled = inputs(saved) if saved else {}
     return renamed(recipe, lambda place, name: name if settled.get(place) == name else whole_path(name))
+
+
+def require_recipe_safe(file: Path, replaced: list[Path]) -> None:
+    for read in layers(schema.read_toml(file), file):
+        if read.resolve() in map(Path.resolve, replaced):
+            raise InputError(
+                f"The run would write over its own recipe, {read}. Choose another --out, or --resume."
+            )
 
 
 def ending(summary: "Summary", recipe: AnyRecipe) -> str:

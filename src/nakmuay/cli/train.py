@@ -8,12 +8,14 @@ from typing import Annotated
 import tyro
 
 from nakmuay import schema
+from nakmuay.cli import train_sparring
 from nakmuay.cli.runs import (
     RESUME,
     RUN_AGAIN,
     advising,
     announce,
     print_ending,
+    require_recipe_safe,
     summary_line,
     with_whole_paths,
 )
@@ -24,10 +26,11 @@ from nakmuay.learn.recipe import (
     INPUTS,
     SHIPPED,
     Recipe,
+    Sparring,
     differences,
     flat,
     layers,
-    load_recipe,
+    load_any_recipe,
     recipe_path,
     renamed,
     shipped_names,
@@ -39,6 +42,7 @@ class Train:
     """Learn a policy: `nakmuay train RECIPE --out DIR`.
 
     RECIPE is a shipped name (see `nakmuay list`) or a TOML file. A flag can set any of its fields.
+    A tactician has other flags: see `nakmuay train sparring --help`.
     """
 
     out: Path
@@ -65,7 +69,9 @@ def run(arguments: list[str]) -> None:
     flags = arguments[bool(name) :]
     if not name and not {"-h", "--help", "--resume"} & set(flags):
         raise InputError(f"Name the recipe first: a TOML file, or one of {', '.join(shipped_names())}.")
-    named = load_recipe(name) if name else Recipe()
+    named = load_any_recipe(name) if name else Recipe()
+    if isinstance(named, Sparring):
+        return train_sparring.run(named, name or "", flags)
     command = _parse(named, flags)
 
     from nakmuay.learn.run.folder import RECIPE, RunFolder
@@ -82,7 +88,7 @@ def run(arguments: list[str]) -> None:
             _require_begun_from(name, named, saved, folder.path, ("seed",) * bool(command.seeds))
         recipe = with_whole_paths(_parse(saved, flags).recipe, saved)
     else:
-        _require_recipe_safe(recipe_path(name or ""), [folder / RECIPE for folder in folders])
+        require_recipe_safe(recipe_path(name or ""), [folder / RECIPE for folder in folders])
         recipe = with_whole_paths(command.recipe)
         changed = tuple(each for each, value in flat(recipe).items() if value != flat(named).get(each))
         recipe = dataclasses.replace(
@@ -122,14 +128,6 @@ def _train_seeds(command: Train, recipe: Recipe) -> None:
     for name, summary in summaries.items():
         print(summary_line(name, summary, recipe))
     print(f"Policies: {command.out / 'seed-*' / 'policy.safetensors'}")
-
-
-def _require_recipe_safe(file: Path, replaced: list[Path]) -> None:
-    for read in layers(schema.read_toml(file), file):
-        if read.resolve() in map(Path.resolve, replaced):
-            raise InputError(
-                f"The run would write over its own recipe, {read}. Choose another --out, or --resume."
-            )
 
 
 def _require_begun_from(name: str, named: Recipe, saved: Recipe, folder: Path, free: tuple[str, ...]) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from nakmuay.arrays import Floats, Ints, Mask
+from nakmuay.body.ropes import has_ropes
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control import flow, footwork
 from nakmuay.control.command import NO_BUTTON, Command
@@ -41,6 +42,7 @@ class Controller:
         self.scorer = StrikeScorer(view, self.library, self.settings)
         self.rhythm_rate = 1.0
         """Zero holds the guard still, which is how training begins."""
+        self._roped = has_ropes(view.worlds.model)
         self._sensing = Sensing(view, self.settings)
         self.sense()
 
@@ -114,6 +116,8 @@ class Controller:
         """Move the reference on, sense the body and choose the next clip. Returns who began a technique."""
         state, settings = self.state, self.settings
         closing = flow.steer(state, self.senses, self.library, settings)
+        if self._roped:
+            footwork.keep_off_the_ropes(state, self.senses.com_world[:, :2], settings)
         asked_velocity = footwork.asked_velocity(state, self.library, settings)
         footwork.plan_velocity(state, asked_velocity, self.senses.heading_error, settings)
         half_before = state.progress >= 0.5

@@ -118,7 +118,7 @@ def footed(state: ControlState, senses: Senses, library: Library, flow: FlowSett
 
 
 def pace(state: ControlState, flow: FlowSettings) -> Floats:
-    """The share of its speed that a technique goes at. It waits for a trunk that the last one left wound up."""
+    """The share of its speed that a technique goes at. It waits for a trunk that is still wound up."""
     offset = state.blend_offset
     twist = np.abs(2 * offset[:, COLUMNS["pelvis_quat"].stop - 1] + offset[:, _TWISTS].sum(axis=1))
     twist *= (1 - smoothstep(state.blend_age / flow.blend_ticks)) * state.in_technique

@@ -7,15 +7,26 @@ the stance to. Faster gaits have shorter cycles, so the beat quickens with speed
 import numpy as np
 
 from nakmuay.arrays import Floats, Ints
+from nakmuay.body.ropes import HALF_WIDTH_M
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control.library import Library
 from nakmuay.control.state import ControlState
-from nakmuay.geometry import clipped, dot, length
+from nakmuay.geometry import clipped, dot, length, yawed
 from nakmuay.motion.clip import GAITS
 from nakmuay.policy.settings import ControlSettings
 
 BLEND_SLOTS = 5
+_ROPE_MARGIN_M, _BRAKING_M = 0.42, 1.1
 _GAIT = {name: index for index, name in enumerate(GAITS)}
+
+
+def keep_off_the_ropes(state: ControlState, place: Floats, settings: ControlSettings) -> None:
+    """Weaken the part of his steering that takes him from `place` (n, 2) towards a rope, in time to stop."""
+    stick = yawed(state.steering[:, :2], state.heading)
+    most = (HALF_WIDTH_M - np.sign(stick) * place - _ROPE_MARGIN_M) / _BRAKING_M
+    most *= most >= settings.short_step_stick
+    if (near := (np.abs(stick) > most).any(axis=1)).any():
+        state.steering[near, :2] = yawed(clipped(stick, -most, most), -state.heading)[near]
 
 
 def asked_velocity(state: ControlState, library: Library, settings: ControlSettings) -> Floats:

@@ -46,6 +46,8 @@ class Library:
         strikes = [info.strike or _NO_STRIKE for info in infos]
         self.strikes = np.array([info.strike is not None for info in infos])
         self.striker = np.array([SITE_NAMES.index(strike.striker) for strike in strikes])
+        self.limb = np.array([strike.striker.split("_")[1] for strike in strikes])
+        """What it lands with: fist, elbow, knee, shin, instep or sole."""
         self.strike_time = np.array([strike.time for strike in strikes])
         self.target = np.array([strike.target for strike in strikes])
         self.heights = np.array([strike.heights for strike in strikes])

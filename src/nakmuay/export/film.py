@@ -21,7 +21,7 @@ from nakmuay.render.video import check_video_path, encode_video
 SIZE = (520, 330)
 RINGSIDE_DEG = -75.0
 """A little off square, so that a hook does not hide behind the head."""
-_LONGEST_SECONDS, _AFTER_A_FALL_SECONDS = 300, 1.5
+_LONGEST_SECONDS, _AFTER_A_FALL_SECONDS = 3600, 1.5
 
 
 class Film:
@@ -50,15 +50,19 @@ class Film:
             camera = renderer.stage.camera_for(frames, renderer.width / renderer.height, view)
             return self._write(renderer, frames, [camera] * len(frames))
 
-    def bout(self, bout: Bout, seconds: float = 10, bearing: float = RINGSIDE_DEG) -> float:
-        """Step the bout and film it, for `seconds` or until just after it is over. Returns its seconds.
+    def bout(
+        self, bout: Bout, span: tuple[float, float] | None = None, bearing: float = RINGSIDE_DEG
+    ) -> float:
+        """Step the bout, and film the seconds in `span`, or all until it is over. Returns the film's length.
 
         `bearing` is from the line between them: -90 is side on with red on the left, and 0 is behind blue.
         """
-        seconds, bearing = (
-            require_number("seconds", seconds, 0.1, _LONGEST_SECONDS),
-            require_number("bearing", bearing),
-        )
+        first, last = span or (0, _LONGEST_SECONDS)
+        seconds = require_number("The film's length in seconds", last - first, 0.1, _LONGEST_SECONDS)
+        bearing, skipped = require_number("bearing", bearing), ticks(require_number("Its start", first, 0))
+        while skipped and not bout.over:
+            bout.step()
+            skipped -= 1
         with ChromeRenderer(*self._size) as renderer:
             frames = bout_frames(bout, seconds, self._fps)
             cameras = renderer.stage.ringside_cameras(

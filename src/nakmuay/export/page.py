@@ -13,7 +13,6 @@ from nakmuay.body.ring import Ring
 from nakmuay.body.scene import BODIES, TICK_SECONDS
 from nakmuay.body.servo import DAMPING_SECONDS, MAX_TORQUE_NM, STIFFNESS_NM_PER_RAD
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, HINGE_SPEEDS, SEGMENTS, SITE_NAMES
-from nakmuay.bout import DECISION_TICKS
 from nakmuay.brain.analysis.analyse import LIT_ABOVE, WINDOW
 from nakmuay.brain.analysis.signals import SPREAD_FLOOR
 from nakmuay.brain.analysis.silence import COUNTS
@@ -34,7 +33,7 @@ from nakmuay.policy.drive import DriveSettings
 from nakmuay.policy.file import encode_policy
 from nakmuay.policy.policy import INPUT_LIMIT, Policy
 from nakmuay.render.look_data import look_data
-from nakmuay.sparring import scripts
+from nakmuay.sparring.side import DECISION_TICKS
 
 APP = Path(__file__).parent.parent / "assets" / "page"
 DATA_NAMES = ("scene.xml", "ring.xml", "policy.safetensors", "manifest.json")
@@ -206,15 +205,6 @@ def _arena_constants() -> dict[str, Any]:
             "clean_teep_speed": blows.CLEAN_TEEP_SPEED_M_S,
         },
         "decision_ticks": DECISION_TICKS,
-        "script": {
-            "rest_decisions": scripts.REST_DECISIONS,
-            "patience_decisions": scripts.PATIENCE_DECISIONS,
-            "near_enough_m": scripts.NEAR_ENOUGH_M,
-            "square_enough_rad": scripts.SQUARE_ENOUGH_RAD,
-            "stick_a_metre": scripts.STICK_A_METRE,
-            "stick_range": scripts.STICK_RANGE,
-            "turn_a_radian": scripts.TURN_A_RADIAN,
-        },
     }
 
 

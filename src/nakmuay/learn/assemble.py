@@ -2,11 +2,9 @@
 
 import dataclasses
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
-from nakmuay import schema
 from nakmuay.arrays import Mask
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control.observation import standard_blocks, typical_magnitudes
@@ -14,7 +12,7 @@ from nakmuay.errors import InputError
 from nakmuay.learn.algorithms.faculty import Faculty, input_columns
 from nakmuay.learn.algorithms.initial import random_network
 from nakmuay.learn.provenance import provenance
-from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe, renamed
+from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe, recorded
 from nakmuay.learn.recipe import shipped_names as shipped_recipes
 from nakmuay.learn.resting import resting_excitations
 from nakmuay.motion.clip import FOOTWORK, RISING, STANCE, Clip
@@ -113,8 +111,7 @@ def _practised(task: TaskConfig, policy: Policy) -> set[str]:
 
 
 def _labelled(policy: Policy, recipe: AnyRecipe) -> Policy:
-    # A policy gets shared, so it names what it came from without giving away the folders it lay in.
-    told = schema.plain(renamed(recipe, lambda _, name: Path(name).name))
+    told = recorded(recipe)
     return dataclasses.replace(policy, recipe=told, seed=recipe.seed, steps=0, provenance=provenance(recipe))
 
 

@@ -12,16 +12,16 @@ from nakmuay.errors import InputError, require_choice, require_count
 from nakmuay.learn import provenance
 from nakmuay.learn.parallel.cluster import Cluster
 from nakmuay.learn.parallel.jobs import Job, run_jobs
-from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe, renamed
+from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe, Sparring, renamed
 from nakmuay.learn.run.claim import Claim, is_stage_of
 from nakmuay.learn.run.folder import RunFolder, Summary, encode_json, read_json
 from nakmuay.learn.run.runner import disagreement
 from nakmuay.learn.run.runtime import require_threads, stopping_step
-from nakmuay.learn.run.train import distill, require_room, train
+from nakmuay.learn.run.train import distill, require_room, spar, train
 from nakmuay.learn.stages import SHIPPED, Stage, load_stages, may_stand_in, shipped_file, with_needs
 
 COMMAND, SETTINGS_FILE = "retrain", "pipeline.json"
-_RUNS: dict[type, Callable[..., Summary]] = {Recipe: train, Distillation: distill}
+_RUNS: dict[type, Callable[..., Summary]] = {Recipe: train, Distillation: distill, Sparring: spar}
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,10 @@ from nakmuay.motion.clip import STANCE
 from nakmuay.motion.technique import technique_path
 from nakmuay.policy.file import find_policy, load_policy
 from nakmuay.policy.policy import Policy
+from nakmuay.sparring.file import find_tactics, load_tactics
+from nakmuay.sparring.tactics import Tactics
+
+_TACTICS = "rivals"
 
 
 def sources(recipe: AnyRecipe) -> dict[str, str]:
@@ -32,6 +36,8 @@ def is_policy(place: str) -> bool:
 
 
 def input_file(place: str, name: str) -> Path:
+    if place.startswith(_TACTICS):
+        return find_tactics(name)
     if not place.startswith(REWARD_FILES):
         return find_policy(name) if is_policy(place) else technique_path(name)
     if not Path(name).is_file():
@@ -65,12 +71,12 @@ def provenance(recipe: AnyRecipe) -> dict[str, Any]:
     read, ancestors = digests(recipe), {}
     for place, name in inputs(recipe).items():
         if is_policy(place):
-            parent = load_policy(name)
+            parent = load_tactics(name) if place.startswith(_TACTICS) else load_policy(name)
             ancestors |= parent.provenance.get("ancestors", {}) | {read[place]: own_record(parent)}
     return {"inputs": read, "finished": False, "ancestors": ancestors}
 
 
-def own_record(policy: Policy) -> dict[str, Any]:
+def own_record(policy: Policy | Tactics) -> dict[str, Any]:
     """What its descendants keep of it."""
     return {"recipe": policy.recipe} | {
         key: each for key, each in policy.provenance.items() if key != "ancestors"

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 import tomli_w
 from tyro.conf import Suppress
@@ -14,8 +14,10 @@ from nakmuay import schema
 from nakmuay.errors import InputError, require_count
 from nakmuay.learn.algorithms.distill_config import DistillConfig
 from nakmuay.learn.algorithms.ppo_config import PpoConfig
+from nakmuay.learn.algorithms.tactics_config import TacticsPpoConfig
 from nakmuay.learn.drive_config import DriveConfig, TutorConfig
 from nakmuay.physics.engines import Engine
+from nakmuay.sparring.config import LeagueConfig
 from nakmuay.task.config import TaskConfig
 from nakmuay.task.user_rewards import split_source
 
@@ -24,7 +26,7 @@ SHIPPED = Path(__file__).parent.parent / "assets" / "recipes"
 WARP_WORLDS = 1024
 """The fewest that Warp gets, unless asked for fewer: a GPU's step costs much the same until it is full."""
 
-INPUTS = ("start_from", "tutor.policy", "teachers", "techniques")
+INPUTS = ("start_from", "tutor.policy", "teachers", "techniques", "fighter", "rivals")
 """The fields that name other files."""
 REWARD_FILES = "task.extra_rewards."
 """So does each field that begins with this, in its part before the colon."""
@@ -96,7 +98,33 @@ class Distillation(DistillConfig):
     format: int = FORMAT
 
 
-AnyRecipe = Recipe | Distillation
+@dataclass(frozen=True)
+class Sparring:
+    """The recipe of a tactician."""
+
+    description: str = ""
+    seed: int = 0
+    fighter: str = "servo"
+    """The policy that he commands, which does not learn: a shipped name, a file or a run folder."""
+    rivals: tuple[str, ...] = ()
+    """Tactics that he meets as often as each script: shipped names, files or run folders."""
+    hidden: tuple[int, int] = (128, 128)
+    total_steps: int = 1_000_000
+    """Decisions, over all the fighters who learn."""
+    league: LeagueConfig = field(default_factory=LeagueConfig)
+    ppo: TacticsPpoConfig = field(default_factory=TacticsPpoConfig)
+    kind: Annotated[Literal["sparring"], Suppress] = "sparring"
+    format: Annotated[int, Suppress] = FORMAT
+
+    def __post_init__(self) -> None:
+        schema.check_format("recipe", self.format, FORMAT)
+        require_count("seed", self.seed, 0, 2**32 - 1)
+        require_count("total_steps", self.total_steps, 1)
+        for width in self.hidden:
+            require_count("hidden", width, 1, 4096)
+
+
+AnyRecipe = Recipe | Distillation | Sparring
 R = TypeVar("R", bound=AnyRecipe)
 
 
@@ -107,6 +135,16 @@ def flat(recipe: AnyRecipe) -> dict[str, Any]:
 
 def to_toml(recipe: AnyRecipe) -> str:
     return tomli_w.dumps(schema.plain(recipe))
+
+
+def recorded(recipe: AnyRecipe) -> dict[str, Any]:
+    """As a policy keeps it. A policy gets shared, so this does not give away the inputs' folders."""
+    return schema.plain(renamed(recipe, lambda _, name: Path(name).name))
+
+
+def kind_of(table: dict[str, Any]) -> type[AnyRecipe]:
+    """Of a recipe that is written out in full."""
+    return Sparring if table.get("kind") == "sparring" else Distillation if "teachers" in table else Recipe
 
 
 def inputs(recipe: AnyRecipe) -> dict[str, str]:
@@ -159,13 +197,21 @@ def recipe_path(name_or_path: str | Path) -> Path:
 
 
 def load_recipe(name_or_path: str | Path) -> Recipe:
+    """The same as `load_any_recipe`, where a tactician's will not do."""
+    if isinstance(recipe := load_any_recipe(name_or_path), Sparring):
+        raise InputError(f"{name_or_path} is the recipe of a tactician, and not of a fighter.")
+    return recipe
+
+
+def load_any_recipe(name_or_path: str | Path) -> Recipe | Sparring:
     """Read a shipped recipe by name, or any recipe file. Paths inside a file are relative to the file."""
     path = recipe_path(name_or_path)
     table = schema.read_toml(path)
     try:
         if not table:
             raise InputError("The file is empty.")
-        return build_recipe(Recipe, table, path)
+        sparring = any(kind_of(layer) is Sparring for layer in layers(table, path).values())
+        return build_recipe(Sparring if sparring else Recipe, table, path)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

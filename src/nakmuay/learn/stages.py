@@ -9,13 +9,16 @@ from typing import Any
 from nakmuay import schema
 from nakmuay.errors import InputError, require_choice
 from nakmuay.learn import provenance
-from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe, build_recipe, differences, inputs
+from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe, Sparring, build_recipe, differences, inputs
 from nakmuay.motion.technique import load_technique
 from nakmuay.policy import file as policy_file
+from nakmuay.policy.policy import Policy
+from nakmuay.sparring import file as tactics_file
+from nakmuay.sparring.tactics import Tactics
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "assets" / "pipeline.toml"
-KINDS: dict[str, type[AnyRecipe]] = {"ppo": Recipe, "distill": Distillation}
+KINDS: dict[str, type[AnyRecipe]] = {"ppo": Recipe, "distill": Distillation, "sparring": Sparring}
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,8 @@ def _require_runnable(recipe: AnyRecipe, needs: dict[str, str]) -> None:
     for place, name in inputs(recipe).items():
         if place not in needs:
             provenance.input_file(place, name)
+    if isinstance(recipe, Sparring):
+        return
     if isinstance(recipe, Distillation):
         if not recipe.teachers:
             raise InputError("Name at least one teacher.")
@@ -98,9 +103,8 @@ def with_needs(
 
 def shipped_mismatch(stages: dict[str, Stage], name: str) -> str | None:
     """None if the stage's shipped policy is what the stage and all before it make. Otherwise, why not."""
-    if stages[name].ships not in policy_file.shipped_names():
+    if not (policy := _shipped(stages[name])):
         return f"{name} has no shipped policy"
-    policy = policy_file.load_policy(shipped_file(stages[name]))
     return _mismatch(stages, name, provenance.own_record(policy), policy.provenance.get("ancestors", {}))
 
 
@@ -110,12 +114,17 @@ def may_stand_in(stages: dict[str, Stage], name: str) -> bool:
 
 
 def _has_no_record(stage: Stage) -> bool:
-    shipped = stage.ships in policy_file.shipped_names()
-    return shipped and not policy_file.load_policy(shipped_file(stage)).provenance
+    return bool((policy := _shipped(stage)) and not policy.provenance)
+
+
+def _shipped(stage: Stage) -> Policy | Tactics | None:
+    load = tactics_file.load_tactics if isinstance(stage.recipe, Sparring) else policy_file.load_policy
+    return load(shipped_file(stage)) if shipped_file(stage).is_file() else None
 
 
 def shipped_file(stage: Stage) -> Path:
-    return policy_file.SHIPPED / f"{stage.ships}.safetensors"
+    folder = tactics_file.SHIPPED if isinstance(stage.recipe, Sparring) else policy_file.SHIPPED
+    return folder / f"{stage.ships}.safetensors"
 
 
 def _mismatch(stages: dict[str, Stage], name: str, record: dict, ancestors: dict[str, dict]) -> str | None:
@@ -136,7 +145,7 @@ def _mismatch(stages: dict[str, Stage], name: str, record: dict, ancestors: dict
         if checkable and (why := _mismatch(stages, source, ancestors.get(read[place], {}), ancestors)):
             return why
         # A stage that is not shipped has left no file to compare with. Its own record stands for it.
-        if earlier and earlier.ships not in policy_file.shipped_names():
+        if earlier and not shipped_file(earlier).is_file():
             continue
         if read[place] != provenance.digest(place, str(shipped_file(earlier)) if earlier else source):
             return f"{name} was made from another {source}"

@@ -130,7 +130,7 @@ def evaluate(
         jobs["play"] = lambda: staying_up.free_play(policy, *((1, 6) if quick else (30, 30)), seed, threads)
         jobs["footwork"] = lambda: walk_trials(policy, 1 if quick else 8, seed, threads)
         if any(clip.info.strike for clip in policy.clips):
-            jobs["exchange"] = lambda: exchange(policy, 20 if quick else 600, seed)
+            jobs["exchange"] = lambda: exchange(policy, 20 if quick else 1200, seed, threads)
     exertion = functools.cache(lambda: exertion_trials(policy, 1 if quick else 4, seed, threads))
     if policy.body in MUSCLE_BODIES:
         jobs["energy"] = lambda: exertion().energy

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 
-from nakmuay.bout import Bout
-from nakmuay.handle import FighterHandle
-from nakmuay.measure.trial import ticks
-from nakmuay.policy.policy import Policy
+import numpy as np
 
-_AFTER_A_FALL_SECONDS = 1.0
+from nakmuay.measure.sparring import pair_of
+from nakmuay.measure.trial import evaluation_random
+from nakmuay.policy.policy import Policy
+from nakmuay.sparring.scripts import SCRIPTS
+from nakmuay.sparring.task import DECISION_SECONDS
+
+_SECONDS_A_RING = 40
+_AFTER_A_FALL_DECISIONS = 10
 """He may take the other down with him."""
 
 
@@ -26,23 +30,25 @@ class Exchange:
         return count / (2 * self.seconds / 60)
 
 
-def exchange(policy: Policy, seconds: float, seed: int = 0) -> Exchange:
+def exchange(policy: Policy, seconds: float, seed: int = 0, threads: int = 0) -> Exchange:
     """The policy against itself. After a fall both start again, out of range, even if he could get up."""
-    bout = Bout("basic", "basic", seed, red_policy=policy, blue_policy=policy)
-    fighters, blows = (bout.red, bout.blue), []
-    thrown = falls = 0
-    for ticks_left in reversed(range(ticks(seconds))):
-        bout.step()
-        thrown += sum(map(_one_tick_into_a_technique, fighters))
-        if (fallen := any(fighter.falls for fighter in fighters)) or not ticks_left:
-            blows += bout.blows
-            bout.step(ticks(_AFTER_A_FALL_SECONDS) * fallen)
-            falls += sum(fighter.falls for fighter in fighters)
-            bout.reset()
-    clean = sum(blow.clean for blow in blows)
-    return Exchange(seconds, thrown, clean, len(blows) - clean, falls)
-
-
-def _one_tick_into_a_technique(fighter: FighterHandle) -> bool:
-    state = fighter.controller.state
-    return bool(state.in_technique[0] and state.blend_age[0] == 1)
+    rings, random = max(round(seconds / _SECONDS_A_RING), 1), evaluation_random(seed)
+    pair = pair_of(policy, rings, threads)
+    arena, strikes = pair.arena, pair.arena.controller.library.strikes
+    pair.reset(arena.worlds.everyone, random)
+    since_a_fall, fought, counts = np.zeros(rings, int), 0.0, np.zeros(4, int)
+    while fought < seconds:
+        upright = np.flatnonzero(since_a_fall == 0)
+        for side in pair.sides if upright.size else ():
+            side.carry_out(upright, SCRIPTS["basic"].choose(side.sight().of(upright), random))
+        pair.play_to_next_decision()
+        fought += len(upright) * DECISION_SECONDS
+        since_a_fall += arena.falls.any(axis=1)
+        ended = np.flatnonzero((since_a_fall > _AFTER_A_FALL_DECISIONS) | (fought >= seconds))
+        if ended.size:
+            clean = [blow.clean for ring in ended for blow in arena.blows[ring]]
+            thrown = sum((side.thrown[ended] * strikes).sum() for side in pair.sides)
+            counts += [thrown, sum(clean), len(clean) - sum(clean), arena.falls[ended].sum()]
+            since_a_fall[ended] = 0
+            pair.reset(ended, random)
+    return Exchange(round(fought, 1), *counts.tolist())

@@ -29,6 +29,10 @@ STANCE_SPACING_M, GUARD_M, STANCE_FACING_DEG, STANCE_SECONDS = 0.08, 0.1, 10.0, 
 _EVALUATION_STREAM = 500
 
 
+def evaluation_random(seed: int) -> np.random.Generator:
+    return np.random.default_rng([_EVALUATION_STREAM, seed])
+
+
 def ticks(seconds: float) -> int:
     return round(seconds / TICK_SECONDS)
 
@@ -61,7 +65,7 @@ class Trial:
     def __init__(self, policy: Policy, count: int, seed: int = 0, threads: int = 0) -> None:
         """Stands `count` fighters up, each in its own phase of the rhythm, and lets them settle."""
         self.policy = policy
-        self.random = np.random.default_rng([_EVALUATION_STREAM, seed])
+        self.random = evaluation_random(seed)
         self.worlds = CpuWorlds(policy.scene.compile(), count, threads)
         self.arena = Arena(self.worlds, policy)
         self.controller = self.arena.controller

@@ -119,7 +119,6 @@ def _aimed(solver: PoseSolver, poses: Floats, tracks: Tracks, strike: Strike, ti
     aside = [(0, strike.sideways), (0, -strike.sideways), (-strike.depth[0], 0), (strike.depth[1], 0)]
     targets += [(forward + x, left + y, strike.heights[1]) for x, y in aside]
     goals = np.add(targets, [*strike.aim_off, *[strike.aim_off[1]] * len(aside)])
-    due = strike.time / TICK_SECONDS
     return [
         solver.aim(
             poses, tracks, strike.striker, np.outer(share, goal - passes_at), strike.time / TICK_SECONDS

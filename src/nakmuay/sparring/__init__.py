@@ -1,1 +1,5 @@
-"""Two fighters against each other: who decides what each one does."""
+"""Bouts between two fighters: the rules, what a corner sees and chooses, and the task of learning to win."""
+
+from nakmuay.sparring.parallel import parallel_env
+
+__all__ = ["parallel_env"]

@@ -143,7 +143,9 @@ class Coach:
         if not ids.size:
             return
         library, random = self._controller.library, self._random
-        need = (0.3 + (1 - self.hit_rate) * library.strikes[: len(library.infos)] + 3 * self.fall_rate)[FIRST_BUTTON:]
+        need = (0.3 + (1 - self.hit_rate) * library.strikes[: len(library.infos)] + 3 * self.fall_rate)[
+            FIRST_BUTTON:
+        ]
         need *= self._practised
         if self._favoured:
             need[self._is_favoured] = need[~self._is_favoured].sum() / 2 or 1

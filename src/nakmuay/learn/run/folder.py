@@ -18,7 +18,7 @@ from nakmuay.arrays import Floats
 from nakmuay.errors import InputError
 from nakmuay.files import explaining
 from nakmuay.learn.provenance import digests
-from nakmuay.learn.recipe import AnyRecipe, Distillation, R, differences
+from nakmuay.learn.recipe import AnyRecipe, Distillation, R, Recipe, Sparring, differences, kind_of
 
 T = TypeVar("T")
 
@@ -31,6 +31,7 @@ NAMES = (CHECKPOINT, RECIPE, POLICY, FULL_POLICY, COLLAPSED, CURVES, SUMMARY)
 WRECKS, PIECES, EVENTS = "diverged-*.safetensors", "memory/*.piece", "events.out.tfevents.*"
 
 _CHECKPOINT_KEY = "nakmuay-checkpoint"
+_COMMANDS = {Recipe: "train", Distillation: "distill", Sparring: "train sparring"}
 
 
 @dataclass(frozen=True)
@@ -111,10 +112,8 @@ class RunFolder:
     def recipe(self, kind: type[R]) -> R:
         """The settings that the run began with, whatever has become of the files and defaults since."""
         table = self.facts()["recipe"]
-        if (distilled := "teachers" in table) != (kind is Distillation):
-            raise InputError(
-                f"Resume the run in {self.path} with `nakmuay {('train', 'distill')[distilled]}`."
-            )
+        if (found := kind_of(table)) is not kind:
+            raise InputError(f"Resume the run in {self.path} with `nakmuay {_COMMANDS[found]}`.")
         return schema.build(kind, table)
 
     def follows(self, recipe: AnyRecipe) -> bool:

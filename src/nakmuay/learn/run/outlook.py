@@ -13,6 +13,7 @@ _RECENT_ITERATIONS = 20
 _BETTER, _WORSE = 1.1, 0.7
 _FREQUENT_FALLS_A_MINUTE = 15
 _SCORED_TICKS = 500
+_TELLING_RATING = 50
 
 
 class Outlook(Enum):
@@ -37,6 +38,11 @@ def outlook(history: dict[str, list[float]]) -> Outlook:
         return Outlook.PROMOTED if level else Outlook.EARLY
     # The first quarter is left out. At the start it flatters him, since every world has just been stood up.
     quarters = np.array_split(np.arange(len(steps)), 4)[1:]
+    if "rating" in history:
+        # His opponents grow with him, so a tactician's reward says little.
+        *_, before, now = (np.array(history["rating"][first:])[each].mean() for each in quarters)
+        gain = round((now - before) / _TELLING_RATING)
+        return Outlook.IMPROVING if gain > 0 else Outlook.WORSE if gain < -2 else Outlook.STEADY
     *earlier, now = (
         score(reward[each].mean(), falls[each].mean() / 60 * TICK_SECONDS, _SCORED_TICKS) for each in quarters
     )

@@ -68,6 +68,7 @@ class Reporter:
         minutes = max(self._last_step - steps, 0) / rate / 60
         progress = f"{steps / 1e6:.2f} M steps, {rate:,.0f} a second, at most {minutes:.1f} min left"
         state = f"{_lesson(stage, figures)}reward {figures['reward']:.2f}, {recent_falls(self.history)}"
+        state += f", rating {figures['rating']:.0f}" if "rating" in figures else ""
         self._latest = f"{self._name}: {state}. {verdict.value}"
         if self._live:
             lines = (Text(progress), Text(state), Text(verdict.value, "bold red" if verdict.bad else "green"))
@@ -98,7 +99,7 @@ class Reporter:
 def _lesson(stage: str, figures: dict[str, float]) -> str:
     if stage == "shoves":
         return f"curriculum: shoves at {figures['shove_strength']:.0%}, "
-    return f"curriculum: {stage}, " if stage not in ("full", "distilling") else ""
+    return f"curriculum: {stage}, " if stage not in ("full", "distilling", "league") else ""
 
 
 def _while_anyone_reads() -> contextlib.suppress:

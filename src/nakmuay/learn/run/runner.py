@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from nakmuay.destination import OutFolder
 from nakmuay.errors import InputError
 from nakmuay.learn import provenance
 from nakmuay.learn.parallel.cluster import ClusterError
-from nakmuay.learn.recipe import REWARD_FILES, AnyRecipe, differences, flat, inputs, to_toml
+from nakmuay.learn.recipe import REWARD_FILES, AnyRecipe, Sparring, differences, flat, inputs, to_toml
 from nakmuay.learn.run.claim import Claim
 from nakmuay.learn.run.folder import (
     COLLAPSED,
@@ -33,12 +33,14 @@ from nakmuay.learn.run.report import Reporter
 from nakmuay.learn.run.runtime import Stopped, catching_stop_signals, stopping_step
 from nakmuay.policy.file import load_policy, policy_files
 from nakmuay.policy.policy import Policy
+from nakmuay.sparring.file import encode_tactics
+from nakmuay.sparring.tactics import Tactics
 from nakmuay.task.black_box import Wreck
 from nakmuay.task.environment import MOST_WRECKS
 
 CHECKPOINT_SECONDS = 30
 _HISTORY = "history."
-_READ_THROUGHOUT = ("tutor", "teachers", REWARD_FILES)
+_READ_THROUGHOUT = ("tutor", "teachers", "fighter", "rivals", REWARD_FILES)
 """The inputs that a resumed run still needs. Its own policy file holds all that it took from the others."""
 
 
@@ -50,7 +52,7 @@ class Trainee(Protocol):
     """The worlds that diverged in the last iteration."""
 
     @property
-    def policy(self) -> Policy: ...
+    def policy(self) -> Policy | Tactics: ...
 
     @property
     def stage(self) -> str:
@@ -77,13 +79,14 @@ class Trainee(Protocol):
 
 
 T = TypeVar("T", bound=Trainee)
+P = TypeVar("P", Policy, Tactics)
 
 
 def run(
     recipe: AnyRecipe,
     claim: Claim,
-    begin: Callable[[], Policy],
-    build: Callable[[Policy], T],
+    begin: Callable[[], P],
+    build: Callable[[P], T],
     steps: int | None,
     threads: int,
     watch: Callable[[T, Summary], bool] = lambda *_: True,
@@ -106,7 +109,8 @@ def run(
             if saved == home and (ended := saved.ended(last_step)):
                 return ended
             # The policy file gives the clips, which never change. A kill in the first save can leave none.
-            trainee = build(load_policy(saved.policy) if saved.policy.exists() else begin())
+            has_clips = saved.policy.exists() and not isinstance(recipe, Sparring)
+            trainee = build(cast(P, load_policy(saved.policy)) if has_clips else begin())
             history = _restore(trainee, saved)
             digests, summary = facts.get("inputs", {}), Summary(**facts["summary"])
         with catching_stop_signals() as stop:
@@ -191,11 +195,19 @@ class _Running:
         if policy.provenance:
             finished = summary.solved or summary.steps >= self.recipe.total_steps
             policy = dataclasses.replace(policy, provenance=policy.provenance | {"finished": finished})
-        files |= policy_files(policy, self.folder.policy, full_precision=True)
+        files |= _files(policy, self.folder.policy, full_precision=True)
         if best:
-            files |= policy_files(trainee.policy, path / COLLAPSED)
+            files |= _files(trainee.policy, path / COLLAPSED)
         files[path / SUMMARY] = encode_json(facts["summary"])
         self.guard.update(files, remove={path / COLLAPSED, *path.glob(PIECES)} - checkpoint.keys())
+
+
+def _files(learnt: Policy | Tactics, path: Path, full_precision: bool = False) -> dict[Path, bytes]:
+    return (
+        {path: encode_tactics(learnt)}
+        if isinstance(learnt, Tactics)
+        else policy_files(learnt, path, full_precision)
+    )
 
 
 def require_same(recipe: AnyRecipe, saved: RunFolder) -> None:

@@ -1,4 +1,4 @@
-"""The two kinds of run: training by PPO, and distillation."""
+"""The three kinds of run: training a fighter by PPO, distillation, and sparring."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -10,11 +10,12 @@ from nakmuay.learn.assemble import require_trained_start, starting_policy, start
 from nakmuay.learn.parallel.cluster import Cluster
 from nakmuay.learn.parallel.workers import usual_count
 from nakmuay.learn.provenance import input_files
-from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe
+from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe, Sparring
 from nakmuay.learn.run.claim import Claim
 from nakmuay.learn.run.folder import RunFolder, Summary
 from nakmuay.learn.run.runner import run
 from nakmuay.learn.run.runtime import limit_threads, require_memory
+from nakmuay.learn.run.tactician import TacticsTrainer, starting_tactics
 from nakmuay.learn.run.trainer import Trainer
 from nakmuay.policy.file import load_policy
 
@@ -80,6 +81,28 @@ def distill(
     )
 
 
+def spar(
+    recipe: Sparring,
+    out: Path,
+    steps: int | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    threads: int = 0,
+    stage_of: str | None = None,
+) -> Summary:
+    """Train a tactician in the folder `out`. The arguments are those of `train`."""
+    require_room(recipe)
+    threads = limit_threads(threads)
+    return run(
+        recipe,
+        _claim(recipe, out, "train", resume, overwrite, stage_of),
+        lambda: starting_tactics(recipe),
+        lambda start: TacticsTrainer(recipe, start, threads),
+        steps,
+        threads,
+    )
+
+
 def _claim(
     recipe: AnyRecipe, out: Path, command: str, resume: bool, overwrite: bool, stage_of: str | None
 ) -> Claim:
@@ -88,7 +111,9 @@ def _claim(
 
 
 def require_room(recipe: AnyRecipe) -> None:
-    if isinstance(recipe, Recipe):
+    if isinstance(recipe, Sparring):
+        batch, more, settings = recipe.ppo.for_learner(), 0, "ppo.rings or ppo.horizon"
+    elif isinstance(recipe, Recipe):
         batch, more, settings = recipe.ppo, 0, "ppo.worlds or ppo.horizon"
     else:
         batch, settings = recipe, "memory, worlds or batch"

@@ -8,7 +8,7 @@ from gymnasium.vector import AutoresetMode
 
 from nakmuay.arrays import Floats, Mask
 from nakmuay.errors import InputError, require_choice, require_count
-from nakmuay.fighter import policy_for
+from nakmuay.policy.file import policy_for
 from nakmuay.policy.policy import Policy
 from nakmuay.task.rewards import WEIGHTS
 from nakmuay.task.user_rewards import RewardTerm

@@ -1,0 +1,79 @@
+"""What a tactician earns from one decision to the next: named terms, times a table of weights."""
+
+import numpy as np
+
+from nakmuay.arrays import Floats, Ints
+from nakmuay.body.ring import CORNERS
+from nakmuay.sparring import rules
+from nakmuay.sparring.pair import Pair
+from nakmuay.sparring.side import NEWEST_HABIT
+
+WEIGHTS = {
+    # For each of the judges' points, and for each fall.
+    "landed": 1.0,
+    "taken": -0.8,
+    "felled": 0.5,
+    "fell": -2.0,
+    # For each strike. Left to the points alone he throws one technique, and never rests.
+    "repeated": -2.0,
+    "tiring": -0.25,
+    "combined": 0.1,
+    # For each decision. Without the first, two good fighters stand off and nothing happens.
+    "apart": -0.02,
+    "crowding": -0.05,
+    "dithering": -0.004,
+}
+IN_RANGE_M, CROWDED_M = 1.4, 0.55
+"""Between their centres of mass. Within the first, a kick lands with at most a short step."""
+_USUAL_WORK_RATE = 30.0
+
+
+class Purse:
+    """Works out both fighters' terms from how the counts have changed since it last looked."""
+
+    def __init__(self, pair: Pair) -> None:
+        self._pair = pair
+        count, clips = pair.arena.worlds.count, max(side.thrown.shape[1] for side in pair.sides)
+        self.points = np.zeros((2, count))
+        self.falls, self.combined, self.step = np.zeros((3, 2, count), int)
+        self.thrown = np.zeros((2, count, clips), int)
+
+    def arrays(self) -> dict[str, Floats]:
+        return {name: array for name, array in vars(self).items() if not name.startswith("_")}
+
+    def reset(self, ids: Ints) -> None:
+        for array in self.arrays().values():
+            array[:, ids] = 0
+
+    def settle(self) -> dict[str, Floats]:
+        """Every term (2, worlds), red's first."""
+        arena, sides = self._pair.arena, self._pair.sides
+        before = {name: array.copy() for name, array in self.arrays().items()}
+        self.points[:] = [
+            [sum(rules.points(blow) for blow in blows if blow.who == corner) for blows in arena.blows]
+            for corner in CORNERS
+        ]
+        self.falls[:] = arena.falls.T
+        repeated, tiring = np.zeros((2, *self.points.shape))
+        for fighter, (side, controller) in enumerate(zip(sides, arena.controllers, strict=True)):
+            clips = side.thrown.shape[1]
+            strikes = (side.thrown - before["thrown"][fighter, :, :clips]) * controller.library.strikes
+            # His habits count this strike already, and only the earlier ones are held against it.
+            repeated[fighter] = (strikes * (side.habits - NEWEST_HABIT)).sum(axis=1)
+            tiring[fighter] = strikes.sum(axis=1) * (side.work_rate / _USUAL_WORK_RATE) ** 2
+            self.thrown[fighter, :, :clips] = side.thrown
+            self.combined[fighter], self.step[fighter] = side.combined, side.step
+        landed, fell = self.points - before["points"], self.falls - before["falls"]
+        distance = np.tile(self._pair.distance, (2, 1))
+        return {
+            "landed": landed,
+            "taken": landed[::-1],
+            "felled": fell[::-1],
+            "fell": fell,
+            "repeated": repeated,
+            "tiring": tiring,
+            "combined": self.combined - before["combined"],
+            "apart": distance > IN_RANGE_M,
+            "crowding": distance < CROWDED_M,
+            "dithering": self.step != before["step"],
+        }
