@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 import pytest
 
-from nakmuay import Bout, InputError
+from nakmuay import Bout, Fighter, InputError
 from nakmuay.body.skeleton import SEGMENTS
 from nakmuay.measure.exchange import exchange
 
@@ -27,7 +27,7 @@ def test_they_start_face_to_face_and_out_of_range(bout):
     bout.red.press("teep")
     bout.blue.press("jab")
     bout.step(50)
-    assert (bout.blows, bout.score, bout.over) == ((), {"red": 0, "blue": 0}, False)
+    assert (bout.blows, bout.score.marks, bout.over) == ((), {"red": 10, "blue": 10}, False)
     assert bout.model.opt.timestep == 0.002
     assert all(
         bout.model.body(index).name.startswith(("red/", "blue/")) for index in range(1, bout.model.nbody)
@@ -59,7 +59,7 @@ def test_a_blow_is_clean_or_blocked_by_what_it_touches_first(bout, name, height,
     (blow,) = bout.blows
     assert (blow.who, blow.technique, blow.where, blow.clean) == ("red", name, where, clean)
     assert 0.1 < blow.time < 0.9 and blow.speed > 2.5 and blow.impulse > 1
-    assert bout.score == {"red": clean, "blue": 0}
+    assert bout.score.rounds[0].clean == {"red": clean, "blue": 0}
 
 
 def test_a_blows_impulse_is_what_mujocos_contacts_give(bout):
@@ -130,6 +130,60 @@ def test_a_function_decides_ten_times_a_second(student):
     assert seen == [(bout.blue, bout.red)] * 3
 
 
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda me, opponent: 1 / 0, "raised ZeroDivisionError"),
+        (lambda me, opponent: me.press("jba"), "Did you mean 'jab'"),
+        (lambda me: None, "takes 1 positional argument"),
+        (lambda me, opponent: 42, "returned 42"),
+        (lambda me, opponent: "dance", "returned 'dance'.*jab"),
+    ],
+)
+def test_a_function_that_raises_or_returns_nonsense_is_named(student, function, message):
+    with pytest.raises(InputError, match=f"The red corner's function.*{message}"):
+        Bout(function, red_policy=student, blue_policy=student).step()
+
+
+def test_a_function_may_return_a_button_or_what_press_returns(student):
+    bout = Bout(lambda me, _: "cross", lambda me, _: me.press("jab"), red_policy=student, blue_policy=student)
+    bout.step(7)
+    assert (bout.red.technique, bout.blue.technique) == ("cross", "jab")
+
+
+def test_after_a_fall_the_other_stands_off_until_he_is_up(student):
+    bout = Bout("pressure", rounds=1, red_policy=student, blue_policy=student)
+    bout.step(60)
+    bout.blue.shove(1300, 90)
+    while bout.referee.phase == "fight":
+        bout.step()
+    thrown = bout.contest.pair.sides[0].thrown.sum()
+    while bout.referee.phase == "count":
+        bout.step()
+    assert (bout.referee.phase, bout.blue.falls, bout.contest.pair.sides[0].thrown.sum()) == (
+        "fight",
+        1,
+        thrown,
+    )
+    assert bout.blue.position[2] > 0.85 and bout.red.distance > 1.6
+
+
+def test_he_does_not_walk_into_the_ropes_and_they_stop_him_when_he_is_thrown_at_them(student):
+    fighter, touches, furthest = Fighter(student, ropes=True), [], []
+    ropes = [geom for geom in range(fighter.model.ngeom) if fighter.model.geom(geom).name.startswith("rope")]
+
+    def watch():
+        touches.append(np.isin(fighter.data.contact.geom, ropes).any())
+        furthest.append(fighter.data.body("chest").xpos[0])
+
+    fighter.walk(1, 0)
+    fighter.step(250, watcher=watch)
+    assert not any(touches) and 2.2 < fighter.position[0] < 2.7 and fighter.mode == "stance"
+    fighter.shove(1200, 180)
+    fighter.step(50, watcher=watch)
+    assert any(touches) and max(furthest) < 3.1
+
+
 def test_an_exchange_counts_strikes_and_blows(student):
     result = exchange(student, 10)
     assert 3 <= result.thrown <= 12
@@ -137,7 +191,7 @@ def test_an_exchange_counts_strikes_and_blows(student):
 
 
 def test_bad_input_is_refused(bout):
-    with pytest.raises(InputError, match=r"script for blue 'champ'.*basic"):
+    with pytest.raises(InputError, match=r"corner for blue 'champ'.*champion.*basic"):
         Bout(blue="champ")
     with pytest.raises(InputError, match="Choose from: air"):
         bout.red.press("jab", on="bag")

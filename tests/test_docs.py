@@ -23,10 +23,13 @@ def test_the_python_example_lands_its_strike(page, capsys):
     assert "hit=True" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(("page", "printed"), [("docs/bout.md", "teep on the"), ("docs/code.md", "0 falls")])
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [("docs/bout.md", "teep on the"), ("docs/code.md", "0 falls"), ("docs/sparring.md", "marks")],
+)
 def test_every_program_on_a_page_runs(page, printed, capsys):
     for program in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL):
-        exec(program, {})
+        exec(program.replace("round_seconds=20", "round_seconds=2"), {})
     assert printed in capsys.readouterr().out
 
 

@@ -11,6 +11,7 @@ from nakmuay.learn.stages import load_stages, shipped_mismatch
 from nakmuay.motion.technique import technique_path
 from nakmuay.policy import file as policy_file
 from nakmuay.policy.file import load_policy, save_policy
+from nakmuay.sparring import file as tactics_file
 from support.tiny_run import FORMAT_1, RECIPE, contents, no_pictures, signal_at, write_recipe  # noqa: F401
 
 WITHOUT_PROVENANCE = {
@@ -76,8 +77,10 @@ def policies(out):
 def test_every_shipped_policy_is_what_the_shipped_pipeline_makes():
     stages = load_stages()
     shipping = {name: stage.ships for name, stage in stages.items() if stage.ships}
-    assert sorted(shipping.values()) == sorted(policy_file.shipped_names())
-    assert {name for name in shipping.values() if not load_policy(name).provenance} == WITHOUT_PROVENANCE
+    assert sorted(shipping.values()) == sorted(policy_file.shipped_names() + tactics_file.shipped_names())
+    assert {
+        name for name in policy_file.shipped_names() if not load_policy(name).provenance
+    } == WITHOUT_PROVENANCE
     for name, policy in shipping.items():
         assert policy in WITHOUT_PROVENANCE or shipped_mismatch(stages, name) is None
     # Nothing may start from a shipped policy, or the pipeline would not make them from nothing.

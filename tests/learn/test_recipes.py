@@ -3,14 +3,14 @@ import dataclasses
 import pytest
 
 from nakmuay import InputError
-from nakmuay.learn.recipe import load_recipe, shipped_names, to_toml
+from nakmuay.learn.recipe import load_any_recipe, load_recipe, shipped_names, to_toml
 
 
 @pytest.mark.parametrize("name", shipped_names())
 def test_a_recipe_survives_being_written_out(name, tmp_path):
     path = tmp_path / "recipe.toml"
-    path.write_text(to_toml(load_recipe(name)), encoding="utf-8")
-    assert load_recipe(path) == load_recipe(name)
+    path.write_text(to_toml(load_any_recipe(name)), encoding="utf-8")
+    assert load_any_recipe(path) == load_any_recipe(name)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from PIL import Image
 from nakmuay import Bout
 from nakmuay.export.film import RINGSIDE_DEG, bout_frames
 from nakmuay.render.chrome import ChromeRenderer
-from nakmuay.render.staging import Frame
+from nakmuay.render.staging import Camera, Frame, far_ropes
 
 
 @pytest.fixture(scope="module")
@@ -46,31 +46,36 @@ def test_the_camera_keeps_both_in_view_as_they_circle_and_part(renderer):
         assert 0 < red.min() < blue.min() and red.max() < blue.max() < 159
 
 
-def test_the_command_films_a_bout(command, tmp_path):
+def test_only_the_ropes_behind_them_are_drawn():
+    assert set(far_ropes(Camera((0, 0, 1), 2.3, -90))) == {"ropes_0", "ropes_1", "ropes_2"}
+
+
+def test_the_command_films_a_bout_and_still_scores_all_of_it(command, tmp_path):
     path = tmp_path / "bout.gif"
-    assert command("film", "--bout", "--seconds", 0.2, "--size", 64, 48, "--out", path).status == 0
+    flags = "--round-seconds", 1, "--film-seconds", 0.2, 0.4, "--size", 64, 48, "--film", path
+    assert command("spar", *flags).out.endswith(f"The bout is a draw. The film is {path}.\n")
     with Image.open(path) as film:
         assert (film.size, film.n_frames) == ((64, 48), 4)
+    path.write_bytes(b"mine")
+    assert "--overwrite" in command("spar", *flags).err
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("", "either --do"),
-        ("--bout --do jab", "either --do"),
-        ("--bout --on bag", "no bag"),
-        ("--do jab --blue-body myoleg26", "need --bout"),
-        ("--bout --seconds 0", "seconds must be"),
+        ("--bouts 4", "films none"),
+        ("--film-seconds 2 1", "length in seconds"),
+        ("--rounds 50", "length in seconds"),
     ],
 )
 def test_flags_that_disagree_are_refused(command, tmp_path, arguments, message):
-    assert message in command("film", "--out", tmp_path / "a.gif", *arguments.split()).err
+    assert message in command("spar", "--film", tmp_path / "a.gif", *arguments.split()).err
 
 
 def test_the_manuals_programs_run(tmp_path, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs" / "films.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     code = "".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL))
-    exec(code.replace("seconds=3", "seconds=0.1"), names := {})
+    exec(code.replace("span=(2, 5)", "span=(0, 0.1)"), names := {})
     assert (tmp_path / "bout.mp4").stat().st_size > 1000
     assert all(len(kit) > 500 for kit in kits(names["picture"]))

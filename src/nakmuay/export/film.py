@@ -10,18 +10,19 @@ from rich.progress import track
 from nakmuay.bout import Bout
 from nakmuay.brain.joints import hinge_share
 from nakmuay.destination import OutFile
-from nakmuay.errors import require_number
+from nakmuay.errors import InputError, require_number
 from nakmuay.export.frames import perform, sampled
 from nakmuay.fighter import Fighter
 from nakmuay.measure.trial import ticks
 from nakmuay.render.chrome import ChromeRenderer
 from nakmuay.render.staging import Camera, Frame
 from nakmuay.render.video import check_video_path, encode_video
+from nakmuay.sparring.referee import BREAK_SECONDS, COUNT_SECONDS
 
 SIZE = (520, 330)
 RINGSIDE_DEG = -75.0
 """A little off square, so that a hook does not hide behind the head."""
-_LONGEST_SECONDS, _AFTER_A_FALL_SECONDS = 3600, 1.5
+_LONGEST_SECONDS, _AFTER_A_FALL_SECONDS = 1000, 1.5
 
 
 class Film:
@@ -57,7 +58,13 @@ class Film:
 
         `bearing` is from the line between them: -90 is side on with red on the left, and 0 is behind blue.
         """
-        first, last = span or (0, _LONGEST_SECONDS)
+        referee = bout.referee
+        if not (span or referee.rounds):
+            raise InputError("A bout without rounds never ends. Say which seconds to film.")
+        first, last = span or (
+            0,
+            (referee.rounds or 0) * (referee.round_seconds + BREAK_SECONDS + COUNT_SECONDS),
+        )
         seconds = require_number("The film's length in seconds", last - first, 0.1, _LONGEST_SECONDS)
         bearing, skipped = require_number("bearing", bearing), ticks(require_number("Its start", first, 0))
         while skipped and not bout.over:

@@ -31,6 +31,7 @@ from nakmuay.render.staging import (
     Camera,
     Frame,
     Stage,
+    far_ropes,
     hanging_parts,
 )
 
@@ -99,6 +100,8 @@ class ChromeRenderer:
         gl.glEnable(gl.GL_TEXTURE_2D)
         self._aim(camera)
         self._draw_floor(placed, camera)
+        if frame.blue:
+            self._draw_solids(self._lists[frame.bag], far_ropes(camera), self._matcaps[0])
         for places, matcaps in zip(placed, self._matcaps, strict=False):
             self._draw_solids(self._lists[frame.bag], places, matcaps)
         for places, fighter in zip(placed, frame.fighters, strict=True):

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from nakmuay.arrays import Floats
-from nakmuay.body import look, props
+from nakmuay.body import look, props, ropes
 from nakmuay.body.look import Loft, Material, Part
 from nakmuay.body.ring import PREFIXES
 from nakmuay.body.scene import Scene
@@ -124,6 +124,7 @@ MATERIALS = (
     *look.MATERIALS,
     Material("steel", "#9aa3b2", 0.75, 0.45),
     Material("hide", "#262830", 0.0, 0.45, clearcoat=0.2),
+    Material("rope", "#3a4256", 0.0, 0.7),
     Material("marker", "#27e08a", 0.0, 0.4, emission=0.8),
 )
 BLUE_MATERIALS = tuple(
@@ -132,12 +133,18 @@ BLUE_MATERIALS = tuple(
     if (colour := look.BLUE_COLOURS.get(material.name))
 )
 """They take the place of those of the same name on the second fighter."""
+_ROPE = capsule(ropes.RADIUS_M, ropes.HALF_WIDTH_M + ropes.RADIUS_M)
 PARTS = (
     *look.PARTS,
     *hanging_parts(props.BALL),
     Part("cube", "steel", _box(props.CUBE_HALF_SIZE)),
     Part("block", "steel", _box(_BLOCK_HALF_SIZE_M)),
     Part("target", "marker", capsule(0.028)),
+    *(
+        Part(f"ropes_{side}", "rope", _ROPE, (ropes.HALF_WIDTH_M + ropes.RADIUS_M, 0, height), (90, 0, 0))
+        for side in range(4)
+        for height in ropes.HEIGHTS_M
+    ),
 )
 """Everything but the bag, whose length depends on the frame."""
 
@@ -167,10 +174,7 @@ class Stage:
         if frame.target is not None:
             places["target"] = _transform(frame.target, np.eye(3))
         if frame.block is not None:
-            cos, sin = math.cos(frame.block[3]), math.sin(frame.block[3])
-            places["block"] = _transform(
-                frame.block[:3], np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
-            )
+            places["block"] = _transform(frame.block[:3], _turned(frame.block[3]))
         return places
 
     def camera_for(self, frames: Sequence[Frame], aspect: float, view: Camera | None = None) -> Camera:
@@ -213,6 +217,22 @@ class Stage:
         # Easing a running maximum of the same reach never gives less than a frame needs.
         heights = eased(maximum_filter1d(needed_m, 2 * reach + 1))
         return [replace(camera, height_m=height) for camera, height in zip(cameras, heights, strict=True)]
+
+
+def far_ropes(camera: Camera) -> dict[str, Floats]:
+    """The places of those sides of the ring that are not between the camera and the fighters."""
+    eye = camera.look_at + camera.distance_m * camera.axes[2]
+    sides = {f"ropes_{side}": _turned(side * math.pi / 2) for side in range(4)}
+    return {
+        name: _transform(np.zeros(3), turn)
+        for name, turn in sides.items()
+        if eye @ turn[:, 0] < ropes.HALF_WIDTH_M
+    }
+
+
+def _turned(yaw: float) -> Floats:
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
 
 def _transform(position: Floats, rotation: Floats) -> Floats:
