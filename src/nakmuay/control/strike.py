@@ -14,7 +14,7 @@ from nakmuay.policy.settings import ControlSettings
 
 UNREACHED_M = 9.0
 TOUCH_RADIUS_M = 0.1
-_COMING_BACK_SECONDS = 0.15
+_COMING_BACK_SECONDS, _LAST_WINDING_SECONDS = 0.15, 0.1
 
 
 @dataclass(frozen=True)
@@ -104,8 +104,9 @@ class StrikeScorer:
         # A limb that starts near its target and draws back has not passed it.
         winding_up = overdue < -settings.strike_window_seconds - 1e-6
         if settings.flow:
-            # Nor has one that is still coming back from the last strike.
+            # Nor has one that is still coming back from the last strike, or dipping for an uppercut.
             winding_up |= control.progress * library.seconds[score.clip] < _COMING_BACK_SECONDS
+            winding_up |= overdue < -_LAST_WINDING_SECONDS - 1e-6
         winding_up &= control.clip == score.clip
         nearer = score.outward & (winding_up | (miss < score.miss - 1e-9))
         score.miss[nearer], score.speed[nearer] = miss[nearer], speed[nearer]

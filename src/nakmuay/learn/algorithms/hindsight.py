@@ -14,6 +14,8 @@ from nakmuay.task.environment import Environment
 
 # A wider miss has some other cause than his aim, and one over the first figure is corrected no further.
 _MOST_CORRECTED_M, _WIDEST_MISS_M = 0.12, 0.3
+_NEAR_ENOUGH_RADII = 0.25
+"""Mending the last centimetre over and over would bend the whole swing out of shape."""
 _LARGEST_ACTION = 2.5
 """A target that the joints cannot reach would otherwise drive the actions up without end."""
 _LEGS = np.array([hinge.region == "legs" for hinge in HINGES])
@@ -66,7 +68,8 @@ class Hindsight:
         for world in np.flatnonzero(scorer.just_ended & in_the_air & (self._environment.age > 0)):
             off = yawed(scorer.state.off_target[world], -self._heading[world])
             if (miss := length(off)) < _WIDEST_MISS_M:
-                off *= min(1, _MOST_CORRECTED_M / (miss + 1e-9))
+                excess = miss - _NEAR_ENOUGH_RADII * self._controller.library.radius[scorer.state.clip[world]]
+                off *= np.clip(excess, 0, _MOST_CORRECTED_M) / (miss + 1e-9)
                 for tick in range(len(self._rows) - self._approach_ticks[world], len(self._rows)):
                     self._changes[tick][world] = -off @ self._slopes[self._rows[tick][world]]
 
