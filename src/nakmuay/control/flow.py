@@ -18,8 +18,7 @@ _STICK_A_METRE, _STICK_RANGE, _TURN_A_RADIAN = 3.5, (0.35, 0.8), 4.0
 _JUST_LANDED_SHARE = 0.1
 _SQUARE_ENOUGH_RAD = 0.2
 _POISE = np.array([[0.3, 0.2, 0.5], [0.15, 0.1, 0.2]])
-"""The most that his heading, his feet's spacing and his speed may be off, after a punch and after a kick."""
-_STUMBLING_SPEED = 0.3
+"""The most that his heading, his feet's spacing and his speed may be off, after a punch, and round a kick."""
 _EASY_TWIST_RAD, _SLOWING_A_RADIAN = 0.3, 8.0
 _TWISTS = [HINGE_NAMES.index(f"{vertebra}_twist") for vertebra in ("lumbar", "ribs", "chest")]
 _ANCHOR_GAIN, _FORESIGHT_SECONDS = 0.3, 0.12
@@ -112,8 +111,10 @@ def footed(state: ControlState, senses: Senses, library: Library, flow: FlowSett
     in_time = np.where(
         lifted == NO_FOOT, landing | ~library.strikes[state.queued_clip], landing & (beats // 1 != lifted)
     )
-    steady = length(state.velocity[:, :2]) <= flow.striking_speed
-    steady &= (lifted == NO_FOOT) | (_stumble(state, senses) < _STUMBLING_SPEED)
+    planned, (heading, spacing, speed) = length(state.velocity[:, :2]), _POISE[1]
+    poised = (np.abs(senses.heading_error) < heading) & (senses.spacing_error < spacing)
+    poised &= (_stumble(state, senses) < speed) & (planned <= flow.kicking_speed)
+    steady = np.where(lifted == NO_FOOT, planned <= flow.striking_speed, poised)
     return in_time & steady & (np.abs(senses.heading_error) < _SQUARE_ENOUGH_RAD)
 
 

@@ -21,7 +21,9 @@ class FlowSettings:
     same_arm_seconds: float = 0.14
     """An arm that has just struck gets this much longer to come back before it strikes again."""
     striking_speed: float = 0.85
-    """A technique starts out of steps once the plan has slowed to this, in m/s."""
+    kicking_speed: float = 0.25
+    """A technique starts out of steps once the plan has slowed to this, in m/s. One that lifts a foot waits
+    for the second, since he falls out of a kick that begins at full stride."""
     slowing_down: float = 1.8
     """In m/s². The gaits do not lean back, and out of a dash he cannot stop faster than this."""
     stopping_seconds: float = 0.2
