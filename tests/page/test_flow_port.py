@@ -16,7 +16,7 @@ COMBINATION = ("jab", "jab", "cross", "lead_hook", "low_kick", "parry", "cross")
 
 @pytest.fixture
 def recording(node, page_policy):
-    recording = Recording(Fighter(page_policy), shared_actions=True)
+    recording = Recording(Fighter(page_policy, ropes=True), shared_actions=True)
     recording.run(5, ("reset", 0.3))
     return recording
 

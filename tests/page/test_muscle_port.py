@@ -24,11 +24,11 @@ def _assert_port_agrees(recording, folder):
 @pytest.mark.parametrize("body", MUSCLE_BODIES)
 def test_allocated_drive_agrees(node, body, tmp_path):
     # In an impact, allocation can turn the networks' last bit of rounding into 6e-4 of excitation.
-    recording = Recording(Fighter(body=body), shared_actions=True)
+    recording = Recording(Fighter(body=body, ropes=True), shared_actions=True)
     *_, last = buttons = recording.subject.techniques
     for ticks, call in (
         (25, ("shove", 400, 70, 0.15)),
-        (32, ("throw_cube", 5.5, 7.5, 200)),
+        (32, ("throw_cube", 5.5, 7.5, 220)),
         (20, ("press", buttons[0], "middle", "bag")),
         (25, ("press", buttons[len(buttons) * 2 // 3], "high", "air")),
         (25, ("press", last, "low", "bag")),
@@ -52,7 +52,7 @@ def test_direct_drive_agrees(node, body, reflex_gain, tmp_path):
     actor = Network((*hidden, (random.normal(0, 0.3, weights.shape).astype(np.float32), bias)))
     save_policy(dataclasses.replace(policy, actor=actor), tmp_path / "direct.safetensors")
 
-    recording = Recording(Fighter(tmp_path / "direct.safetensors", body))
+    recording = Recording(Fighter(tmp_path / "direct.safetensors", body, ropes=True))
     recording.run(25, ("reset", 0.3), ("press", policy.buttons[0]))
     recording.run(25, ("reset", 0.7), ("shove", 400, 70))
     assert np.abs(_assert_port_agrees(recording, tmp_path)["control.correction"]).max() > 0.1

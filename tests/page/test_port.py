@@ -2,6 +2,7 @@
 
 import itertools
 
+import numpy as np
 import pytest
 
 from nakmuay import Fighter
@@ -15,7 +16,7 @@ from support.agreement import Recording, assert_agreement
 def _disturb(recording):
     for label, ticks, call in (
         ("shove", 100, ("shove", 400, 70, 0.15)),
-        ("cube", 90, ("throw_cube", 5.5, 7.5, 200)),
+        ("cube", 90, ("throw_cube", 5.5, 7.5, 220)),
         ("silenced neurons", 5, ("silence", 1, [0, 3], [0.5, -0.5])),
     ):
         recording.label = label
@@ -28,6 +29,7 @@ def _walk(recording, button):
         ("short steps", 90, [("walk", 0.2, 0.1)]),
         ("walk back and right", 50, [("walk", -0.4, -0.5)]),
         ("dash", 70, [("walk", 1.0, 0.3)]),
+        ("up to the ropes", 230, [("walk", 0.7, 0.25)]),
         ("turn right", 40, [("turn", -0.7)]),
         ("turn left", 60, [("turn", 1.0), ("walk", 0.4, 0.0)]),
     ):
@@ -68,7 +70,7 @@ def policy(request, page_policy):
 @pytest.fixture(scope="module")
 def compared(node, policy, tmp_path_factory):
     # The network rounds differently on each processor, and one touchdown magnifies that a hundredfold.
-    recording = Recording(Fighter(policy), shared_actions=True)
+    recording = Recording(Fighter(policy, ropes=True), shared_actions=True)
     _disturb(recording)
     _walk(recording, policy.buttons[0])
     _strike(recording, [clip.info for clip in policy.clips[FIRST_BUTTON:]])
@@ -96,8 +98,10 @@ def test_neurons_and_forecast_agree(compared):
 
 
 def test_the_recording_reaches_every_mode_and_button(compared, policy):
-    _, expected, _ = compared
+    labels, expected, _ = compared
     assert set(expected["after.mode"].flat) == set(range(len(MODES))) - {RISING_MODE}
     assert set(expected["control.clip"].flat) == set(range(len(policy.clips)))
     assert expected["after.waiting"].max() == 3 and expected["after.falls"].any()
     assert expected["result.impulse"].max() > 1
+    held_back = expected["control.stick"][:, 0] - expected["control.steering"][:, 0]
+    assert held_back[np.array(labels) == "up to the ropes"].max() > 0.1

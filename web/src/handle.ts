@@ -148,6 +148,12 @@ export class FighterHandle {
     return this.controller.state.mode;
   }
 
+  /** The name of the technique under way, or null. */
+  get technique(): string | null {
+    const { state, library } = this.controller;
+    return state.inTechnique ? library.info(state.clip).name : null;
+  }
+
   /** Whether he is down, or is still getting up. */
   get floored(): boolean {
     return this.mode === "down" || this.mode === "rising";

@@ -67,7 +67,12 @@ interface ArenaConstants {
   /** By the number of fighters. */
   starts: Record<number, Start[]>;
   blownUpSpeed: number;
-  aim: { aimedAt: string[]; bodyRadiusM: number; committedSeconds: number; foresightSeconds: number };
+  aim: {
+    aimedAt: string[];
+    bodyRadiusM: number;
+    committedSeconds: Record<"bag" | "opponent", number>;
+    foresightSeconds: number;
+  };
   nearBagM: number;
   stayingBagHeightM: number;
   roomForTheBagM: number;
@@ -90,7 +95,7 @@ interface ArenaConstants {
   };
 }
 
-/** control/flow.py, control/controller.py and control/library.py define these. */
+/** control/ and body/ropes.py define these. */
 interface FlowConstants {
   flow: {
     stickAMetre: number;
@@ -98,13 +103,16 @@ interface FlowConstants {
     turnARadian: number;
     justLandedShare: number;
     squareEnoughRad: number;
-    turnedAwayRad: number;
-    wrongFootedM: number;
+    poise: Triple[];
+    easyTwistRad: number;
+    slowingARadian: number;
+    twists: number[];
     anchorGain: number;
     foresightSeconds: number;
   };
   rising: { rollingSeconds: number; risenPelvisM: number; strayedTiltRad: number; strayedSinkM: number[] };
   liftedM: number;
+  ropes: { halfWidthM: number; heightsM: number[]; radiusM: number; marginM: number; brakingM: number };
 }
 
 export interface Constants extends ArenaConstants, FlowConstants {
@@ -141,6 +149,8 @@ export interface Constants extends ArenaConstants, FlowConstants {
   strikeMarkWidthSeconds: number;
   unreachedM: number;
   touchRadiusM: number;
+  comingBackSeconds: number;
+  lastWindingSeconds: number;
   hangingProps: HangingProp[];
   shoveSeconds: number;
   cube: {

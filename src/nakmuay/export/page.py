@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nakmuay.arena import aim, arena, blows, disturb, hanging
-from nakmuay.body import props
+from nakmuay.body import props, ropes
 from nakmuay.body.muscles import FORCE_PARAMETER, MAX_STRENGTH, MUSCLE_BODIES, Musculature, musculature
 from nakmuay.body.ring import Ring
 from nakmuay.body.scene import BODIES, TICK_SECONDS
@@ -19,7 +19,7 @@ from nakmuay.brain.analysis.silence import COUNTS
 from nakmuay.brain.events import SHOVE_N
 from nakmuay.brain.legend import chart_settings
 from nakmuay.brain.recording import LEAD_TICKS
-from nakmuay.control import allocation, controller, drive, flow, library, modes, observation, strike
+from nakmuay.control import allocation, controller, drive, flow, footwork, library, modes, observation, strike
 from nakmuay.control.muscles import LEG_HINGES
 from nakmuay.errors import InputError
 from nakmuay.export.muscle_look import muscle_look
@@ -63,7 +63,7 @@ def app_files() -> dict[str, bytes]:
 
 def data_files(policy: Policy, other_bodies: Sequence[str] = ()) -> dict[str, bytes]:
     """The picker also offers `other_bodies`, and looks for each one's data files in its `body_folder`."""
-    spec = policy.scene.spec()
+    spec = dataclasses.replace(policy.scene, ropes=True).spec()
     model = spec.compile()
     # A policy that the controller cannot run is refused here, with a message, and not in the browser.
     arena.Arena(SingleWorld(model), policy)
@@ -136,6 +136,8 @@ def _constants() -> dict[str, Any]:
         "strike_mark_width_seconds": observation.STRIKE_MARK_WIDTH_SECONDS,
         "unreached_m": strike.UNREACHED_M,
         "touch_radius_m": strike.TOUCH_RADIUS_M,
+        "coming_back_seconds": strike._COMING_BACK_SECONDS,
+        "last_winding_seconds": strike._LAST_WINDING_SECONDS,
         "shove_seconds": disturb.SHOVE_SECONDS,
     }
 
@@ -148,8 +150,10 @@ def _flow_constants() -> dict[str, Any]:
             "turn_a_radian": flow._TURN_A_RADIAN,
             "just_landed_share": flow._JUST_LANDED_SHARE,
             "square_enough_rad": flow._SQUARE_ENOUGH_RAD,
-            "turned_away_rad": flow._TURNED_AWAY_RAD,
-            "wrong_footed_m": flow._WRONG_FOOTED_M,
+            "poise": flow._POISE.tolist(),
+            "easy_twist_rad": flow._EASY_TWIST_RAD,
+            "slowing_a_radian": flow._SLOWING_A_RADIAN,
+            "twists": flow._TWISTS,
             "anchor_gain": flow._ANCHOR_GAIN,
             "foresight_seconds": flow._FORESIGHT_SECONDS,
         },
@@ -160,6 +164,13 @@ def _flow_constants() -> dict[str, Any]:
             "strayed_sink_m": controller._STRAYED_SINK_M,
         },
         "lifted_m": library._LIFTED_M,
+        "ropes": {
+            "half_width_m": ropes.HALF_WIDTH_M,
+            "heights_m": ropes.HEIGHTS_M,
+            "radius_m": ropes.RADIUS_M,
+            "margin_m": footwork._ROPE_MARGIN_M,
+            "braking_m": footwork._BRAKING_M,
+        },
     }
 
 

@@ -2,7 +2,7 @@
 
 import { type Command, NO_BUTTON } from "../control/command";
 import { Controller } from "../control/controller";
-import { add, length, level, subtract, type Vector, vectorAt, yawed } from "../geometry";
+import { add, length, level, scale, subtract, type Vector, vectorAt, yawed } from "../geometry";
 import type { Strike } from "../policy/policy";
 import type { Hanging } from "./hanging";
 
@@ -43,7 +43,7 @@ export class Sights {
     const { strike } = library.info(state.clip);
     if (!this.current || !strike || !(sparring || state.onProp)) return;
     const toGo = strike.time - library.secondsInto(state);
-    if (toGo <= library.constants.aim.committedSeconds) return;
+    if (toGo <= library.constants.aim.committedSeconds[sparring ? "opponent" : "bag"]) return;
     const point = this.point(strike, state.target[2], toGo);
     own.command({ target: sparring ? this.withinLeeway(strike, point) : point });
   }
@@ -51,12 +51,13 @@ export class Sights {
   private point(strike: Strike, height: number, seconds: number): Vector {
     const { own, mark } = this;
     const { aimedAt, bodyRadiusM, foresightSeconds } = own.view.constants.aim;
-    if (!(mark instanceof Controller))
-      return mark.pointOnBag(strike, height, Math.min(seconds, foresightSeconds));
+    const foreseenSeconds = Math.min(seconds, foresightSeconds);
+    if (!(mark instanceof Controller)) return mark.pointOnBag(strike, height, foreseenSeconds);
     const part = aimedAt
       .map((name) => vectorAt(own.view.world.xpos, mark.view.bodyId(name)))
       .reduce((best, next) => (Math.abs(next[2] - height) < Math.abs(best[2] - height) ? next : best));
-    return [...subtract(level(part), yawed([bodyRadiusM, 0], own.state.heading)), height];
+    const ahead = scale(yawed(mark.senses.comVelocity, mark.senses.facing), foreseenSeconds);
+    return [...subtract(add(level(part), ahead), yawed([bodyRadiusM, 0], own.state.heading)), height];
   }
 
   /** An opponent can get away in mid-strike, and he must not be drawn off his feet after him. */

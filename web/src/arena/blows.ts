@@ -18,6 +18,7 @@ export interface Blow {
   time: number;
   who: string;
   technique: string;
+  limb: string;
   where: string;
   clean: boolean;
   speed: number;
@@ -80,15 +81,16 @@ export class BlowCounter {
     this.spent = true;
     const { state, library, view } = this.own;
     const { scoringParts, cleanSpeed, cleanTeepSpeed } = view.constants.blows;
-    const { name: technique, strike } = library.infos[state.clip];
+    const [technique, limb] = [library.info(state.clip).name, library.limb(state.clip)];
     const where = this.partAt(position);
     const clean = scoringParts.includes(where);
-    if (clean && speed < (strike?.striker.endsWith("sole") ? cleanTeepSpeed : cleanSpeed)) return;
+    if (clean && speed < (limb === "sole" ? cleanTeepSpeed : cleanSpeed)) return;
     this.entry = this.blows.length;
     this.blows.push({
       time,
       who: view.prefix.slice(0, -1),
       technique,
+      limb,
       where,
       clean,
       speed,

@@ -102,6 +102,8 @@ export class Controller {
     const { state, settings, library } = this;
     const { tickSeconds } = library.constants;
     const closing = flow.steer(state, this.senses, library, settings);
+    if (this.view.world.hasRopes)
+      footwork.keepOffTheRopes(state, level(this.senses.comWorld), library, settings);
     const askedVelocity = footwork.askedVelocity(state, library, settings);
     footwork.planVelocity(state, askedVelocity, this.senses.headingError, settings, tickSeconds);
     const halfBefore = state.progress >= 0.5;
@@ -121,11 +123,13 @@ export class Controller {
 
   /** The share of its clip that he covers in a second. */
   progressRate(): number {
-    const { state, library } = this;
+    const { state, library, settings } = this;
     if (state.stepping) return 1 / footwork.cycleSeconds(state.velocity, library);
-    const rate = 1 / library.seconds(state.clip);
-    const holding = state.held && state.progress >= rate * (library.info(state.clip).hold || Infinity) - 1e-6;
-    return holding || (state.clip === STANCE_CLIP && state.surviving) ? 0 : rate;
+    const seconds = library.seconds(state.clip);
+    const holding =
+      state.held && state.progress >= (library.info(state.clip).hold || Infinity) / seconds - 1e-6;
+    if (holding || (state.clip === STANCE_CLIP && state.surviving)) return 0;
+    return (settings.flow ? flow.pace(state, library, settings.flow) : 1) / seconds;
   }
 
   /** Where a technique that began now would have its usual target. */
@@ -174,6 +178,7 @@ export class Controller {
       down: state.down,
       surviving: state.surviving,
       alarmed: state.surviving && !wasSurviving,
+      staggered: state.surviving && Boolean(settings.flow),
       calmed,
       finished: state.inTechnique && ended,
       stopped,

@@ -1,7 +1,19 @@
 /** When a waiting press may start out of steps or a recovery, and how he gets to a target out of range. */
 
 import type { Vector } from "../geometry";
-import { add, clamp, length, level, midpoint, scale, subtract, wrap, yawed, zeros } from "../geometry";
+import {
+  add,
+  clamp,
+  length,
+  level,
+  midpoint,
+  scale,
+  smoothstep,
+  subtract,
+  wrap,
+  yawed,
+  zeros,
+} from "../geometry";
 import type { Span } from "../manifest";
 import type { ControlSettings, FlowSettings } from "../policy/settings";
 import { NO_BUTTON } from "./command";
@@ -82,11 +94,11 @@ export function ready(state: ControlState, senses: Senses, library: Library, flo
   const arm = library.arm(state.clip);
   const again = arm > 0 && arm === library.arm(state.queuedClip);
   const due = (library.info(state.clip).ready || Infinity) + (again ? flow.sameArmSeconds : 0);
-  const { turnedAwayRad, wrongFootedM } = library.constants.flow;
-  const poised = Math.abs(senses.headingError) < turnedAwayRad && senses.spacingError < wrongFootedM;
+  // Out of a kick he has less to spare than out of a punch.
+  const steady = poised(state, senses, library, library.liftedFoot[state.clip] !== NO_FOOT);
   // A prop that has yet to be hung would appear round a limb that is still out.
   const needsAProp = state.queuedOnProp && !state.queuedAimed && library.info(state.queuedClip).strike;
-  return library.secondsInto(state) >= due - 1e-6 && poised && !needsAProp;
+  return library.secondsInto(state) >= due - 1e-6 && steady && !needsAProp;
 }
 
 /** Whether the waiting technique may start out of steps: as a foot lands, and for a kick, the other one. */
@@ -101,8 +113,22 @@ export function footed(state: ControlState, senses: Senses, library: Library, fl
     lifted === NO_FOOT
       ? landing || !library.info(state.queuedClip).strike
       : landing && Math.floor(beats) !== lifted;
-  const steady = length(level(state.velocity)) <= flow.strikingSpeed;
+  const planned = length(level(state.velocity));
+  const steady =
+    lifted === NO_FOOT
+      ? planned <= flow.strikingSpeed
+      : planned <= flow.kickingSpeed && poised(state, senses, library, true);
   return inTime && steady && Math.abs(senses.headingError) < squareEnoughRad;
+}
+
+/** The share of its speed that a technique goes at. It waits for a trunk that the last one left wound up. */
+export function pace(state: ControlState, library: Library, flow: FlowSettings): number {
+  if (!state.inTechnique) return 1;
+  const { twists, easyTwistRad, slowingARadian } = library.constants.flow;
+  const pelvisRad = 2 * library.column(state.blendOffset, "pelvisQuat")[3];
+  const woundRad = Math.abs(twists.reduce((sum, hinge) => sum + state.blendOffset[hinge], pelvisRad));
+  const twistRad = woundRad * (1 - smoothstep(state.blendAge / flow.blendTicks));
+  return 1 / (1 + slowingARadian * Math.max(twistRad - easyTwistRad, 0));
 }
 
 /** Until a strike lands, move its frame towards where he really is, so that his aim allows for that. */
@@ -111,7 +137,7 @@ export function followWithAnchor(state: ControlState, senses: Senses, library: L
   const toGo = (strike?.time ?? 0) - library.secondsInto(state);
   if (!strike || toGo <= 0) return;
   const { anchorGain, foresightSeconds } = library.constants.flow;
-  const drifting = level(subtract(senses.comVelocity, library.column(state.reference, "comVelocity")));
+  const drifting = stumble(state, senses, library);
   const ahead = subtract(
     scale(drifting, Math.min(toGo, foresightSeconds)),
     library.column(state.reference, "com"),
@@ -125,6 +151,20 @@ export function followWithAnchor(state: ControlState, senses: Senses, library: L
 function bringIntoRange(state: ControlState, library: Library): void {
   const beyond = beyondLeeway(library.aside(state, state.target), library, state.clip);
   state.anchor = add(state.anchor, yawed(beyond, state.heading));
+}
+
+function poised(state: ControlState, senses: Senses, library: Library, roundAKick: boolean): boolean {
+  const [headingRad, spacingM, speed] = library.constants.flow.poise[Number(roundAKick)];
+  return (
+    Math.abs(senses.headingError) < headingRad &&
+    senses.spacingError < spacingM &&
+    length(stumble(state, senses, library)) < speed
+  );
+}
+
+/** His velocity over the floor, less the reference's. */
+function stumble(state: ControlState, senses: Senses, library: Library): Vector {
+  return level(subtract(senses.comVelocity, library.column(state.reference, "comVelocity")));
 }
 
 function beyondLeeway(aside: Vector, library: Library, clip: number): Vector {

@@ -1,9 +1,27 @@
 /** The footwork planner: the stick becomes a velocity, and the velocity a blend of stepping cycles. */
 
-import { add, clamp, dot, length, level, scale, subtract, type Vector, zeros } from "../geometry";
+import { add, clamp, dot, length, level, scale, subtract, type Vector, yawed, zeros } from "../geometry";
 import type { ControlSettings } from "../policy/settings";
 import type { Blend, Library } from "./library";
 import type { ControlState } from "./state";
+
+/** Weaken the part of his steering that takes him from `place` towards a rope, in time to stop. */
+export function keepOffTheRopes(
+  state: ControlState,
+  place: Vector,
+  library: Library,
+  settings: ControlSettings,
+): void {
+  const { halfWidthM, marginM, brakingM } = library.constants.ropes;
+  const stick = yawed(level(state.steering), state.heading);
+  const kept = stick.map((push, axis) => {
+    const most = (halfWidthM - Math.sign(push) * place[axis] - marginM) / brakingM;
+    return most >= settings.shortStepStick ? clamp(push, -most, most) : 0;
+  });
+  if (kept.some((push, axis) => push !== stick[axis])) {
+    state.steering = [...yawed(kept, -state.heading), state.steering[2]];
+  }
+}
 
 /** The forward, left and turning speeds that his steering asks for. */
 export function askedVelocity(state: ControlState, library: Library, settings: ControlSettings): Vector {
@@ -42,7 +60,7 @@ export function planVelocity(
   const change = subtract(goal, state.velocity);
   // At a steady speed the change is zero but for rounding, which must not choose the limit on turning.
   const slowing = dot(level(change), state.velocity) < -1e-12;
-  const most = (slowing ? settings.slowingDown : settings.speedingUp) * tickSeconds;
+  const most = (slowing ? (settings.flow ?? settings).slowingDown : settings.speedingUp) * tickSeconds;
   const travel = scale(level(change), Math.min(1, most / Math.max(length(level(change)), 1e-9)));
   state.velocity = add(state.velocity, [...travel, clamp(change[2], -most, most)]);
 }

@@ -93,6 +93,11 @@ export class Library {
     return progress * this.seconds(clip);
   }
 
+  /** What it lands with: fist, elbow, knee, shin, instep or sole. It is empty for a clip that is no strike. */
+  limb(clip: number): string {
+    return this.info(clip).strike?.striker.split("_")[1] ?? "";
+  }
+
   /** That strikes: 1 for the left, 2 for the right, 0 for neither. */
   arm(clip: number): number {
     const { strike } = this.info(clip);

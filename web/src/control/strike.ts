@@ -78,9 +78,15 @@ export class StrikeScorer {
     const speed = length(subtract(position, score.position)) / this.view.constants.tickSeconds;
     const offTarget = subtract(nearestOnSegment(control.target, score.position, position), control.target);
     const miss = length(offTarget);
-    const overdue = control.progress * library.seconds(score.clip) - strike.time;
-    // A limb that starts near its target and draws back has not passed it.
-    const windingUp = overdue < -settings.strikeWindowSeconds - 1e-6 && control.clip === score.clip;
+    const elapsed = control.progress * library.seconds(score.clip);
+    const overdue = elapsed - strike.time;
+    // A limb that starts near its target and draws back has not passed it. Nor has one that is still coming
+    // back from the last strike, or dipping for an uppercut.
+    const { comingBackSeconds, lastWindingSeconds } = this.view.constants;
+    const comingBack =
+      Boolean(settings.flow) && (elapsed < comingBackSeconds || overdue < -lastWindingSeconds - 1e-6);
+    const windingUp =
+      (overdue < -settings.strikeWindowSeconds - 1e-6 || comingBack) && control.clip === score.clip;
     const nearer = windingUp || miss < score.miss - 1e-9;
     if (nearer) [score.offTarget, score.miss, score.speed] = [offTarget, miss, speed];
     score.peakSpeed = Math.max(score.peakSpeed, speed);

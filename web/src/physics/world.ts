@@ -25,6 +25,7 @@ export class World {
   readonly data: MjData;
   readonly timestep: number;
   readonly gravity: Vector;
+  readonly hasRopes: boolean;
   readonly footSensors: string[];
   /** The floor's upward push on each foot during the tick's last physics step. */
   readonly footLoadN: Float64Array;
@@ -55,6 +56,7 @@ export class World {
     const { opt } = this.model;
     this.timestep = opt.timestep;
     this.gravity = Array.from(opt.gravity);
+    this.hasRopes = this.names("geom", this.model.ngeom).includes("rope_0_0");
     this.footSensors = this.names("sensor", this.model.nsensor).filter((name) =>
       name.endsWith("_foot_force"),
     );

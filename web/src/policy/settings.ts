@@ -4,6 +4,8 @@ export interface FlowSettings {
   blendTicks: number;
   sameArmSeconds: number;
   strikingSpeed: number;
+  kickingSpeed: number;
+  slowingDown: number;
   stoppingSeconds: number;
   landingShares: number[];
   stepInM: number;

@@ -77,11 +77,11 @@ export class Readouts {
   }
 }
 
-function activityOf({ mode, queue, controller: { state, library } }: FighterHandle): string {
+function activityOf({ mode, queue, technique }: FighterHandle): string {
   if (mode === "survive") return "recovering";
   if (mode === "rising") return "getting up";
   if (mode !== "technique") return mode;
-  return state.inTechnique ? library.info(state.clip).name : queue.length ? "stepping" : mode;
+  return technique ?? (queue.length ? "stepping" : mode);
 }
 
 function markOf({ technique, tone }: Card): { text: string; tone: string } {
