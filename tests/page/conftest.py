@@ -4,6 +4,7 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -13,6 +14,9 @@ from nakmuay.learn.assemble import with_clips
 from nakmuay.motion.solve import solve
 from nakmuay.motion.technique import load_technique
 from nakmuay.policy.file import load_policy, save_policy
+from nakmuay.policy.network import Network
+from nakmuay.sparring.sight import IN, STAY
+from nakmuay.sparring.tactics import Repertoire, Tactics
 from support.browsing import SWITCHABLE_DRAWING, open_page, start_afresh
 
 WEB = Path(__file__).parents[2] / "web"
@@ -68,6 +72,22 @@ def page_policy(tmp_path_factory):
     path = tmp_path_factory.mktemp("policy") / "policy.safetensors"
     save_policy(with_clips(policy, [*policy.clips, *lent]), path)
     return load_policy(path)
+
+
+@pytest.fixture(scope="session")
+def page_tactics(page_policy):
+    """A tiny untrained tactician. Every input counts, and he leans to walking in, so that blows land."""
+    known, random = Repertoire.of(page_policy), np.random.default_rng(0)
+
+    def network(outputs):
+        shapes = (known.input_size, 16), (16, outputs)
+        return Network(
+            tuple((random.normal(0, 0.2, shape), np.zeros(shape[1], np.float32)) for shape in shapes)
+        ).at_half_precision()
+
+    actor = network(len(known.actions))
+    actor.layers[-1][1][[STAY, IN]] = 3.5, 4.5
+    return Tactics(known, actor, network(1))
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 /** The data that Python hands the page (export/page.py), with its keys turned into camel case. */
 
 import type { DriveSettings } from "./policy/drive";
+import type { SparringConstants } from "./sparring/constants";
 
 export type Span = [start: number, stop: number];
 export type Triple = [number, number, number];
@@ -62,7 +63,7 @@ export interface Start {
   heading: number;
 }
 
-/** arena/, bout.py and sparring/scripts.py define these. */
+/** arena/ defines these. */
 interface ArenaConstants {
   /** By the number of fighters. */
   starts: Record<number, Start[]>;
@@ -83,16 +84,7 @@ interface ArenaConstants {
     cleanSpeed: number;
     cleanTeepSpeed: number;
   };
-  decisionTicks: number;
-  script: {
-    restDecisions: Span;
-    patienceDecisions: number;
-    nearEnoughM: number;
-    squareEnoughRad: number;
-    stickAMetre: number;
-    stickRange: [number, number];
-    turnARadian: number;
-  };
+  sparring: SparringConstants;
 }
 
 /** control/ and body/ropes.py define these. */
@@ -258,10 +250,20 @@ export interface BodyEntry {
   folder: string;
 }
 
+/** Someone who can decide for a fighter. Without a tactics file, he is the script of that name. */
+export interface CornerEntry {
+  name: string;
+  label: string;
+  description: string;
+  url?: string;
+  bytes?: number;
+}
+
 export interface Manifest {
   body: string;
-  /** What the picker offers. Only the first manifest's list is read. */
+  /** These two are what the page offers. Only the first manifest's lists are read. */
   bodies: BodyEntry[];
+  corners: CornerEntry[];
   bytes: { scene: number; ring: number; policy: number };
   constants: Constants;
   look: Look;

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { decodePolicy, fromHalf } from "../src/policy/file";
+import { fromHalf } from "../src/policy/container";
+import { decodePolicy } from "../src/policy/file";
 import { Network } from "../src/policy/network";
 
 const layer = (weights: number[], bias: number[]) => ({

@@ -3,14 +3,16 @@
  * what the port made of it. Usage: replay.ts FOLDER, which has a folder of data files for each fighter.
  */
 
-import { deepStrictEqual } from "node:assert";
+import { strictEqual } from "node:assert";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Bout } from "../src/bout";
 import { zeros } from "../src/geometry";
 import type { FighterHandle } from "../src/handle";
 import { camelCase } from "../src/manifest";
-import { loadBout, loadFighter } from "./load";
+import { CORNERS } from "../src/sparring/rules";
+import { Tactics } from "../src/sparring/tactics";
+import { loadBout, loadDecider, loadFighter } from "./load";
 
 type Field = [name: string, size: number];
 type Call = [method: string, ...args: unknown[]];
@@ -25,18 +27,24 @@ const script: {
   calls: Call[][];
   /** By tick and fighter. */
   actions: number[][][];
-  draws: [low: number, high: number, drawn: number][];
+  /** By tick: what the corners drew, each from 0 up to 1. */
+  draws: number[][];
+  bout?: { corners: (string | null)[]; rounds: number | null; roundSeconds: number };
 } = JSON.parse(readFileSync(join(folder, "script.json"), "utf8"));
 const before = new Float64Array(new Uint8Array(readFileSync(join(folder, "before.f64"))).buffer);
 
-function drawAsPythonDid(low: number, high: number): number {
-  const [drawnLow, drawnHigh, drawn] = script.draws.shift() ?? [];
-  deepStrictEqual([low, high], [drawnLow, drawnHigh]);
-  return Number(drawn);
+let draws: number[] = [];
+function drawAsPythonDid(): number {
+  const drawn = draws.shift();
+  if (drawn === undefined) throw new Error("The port made more draws than Python.");
+  return drawn;
 }
 
 const [red, blue] = script.fighters.map((name) => join(folder, name));
-const subject = blue ? await loadBout(red, blue, drawAsPythonDid) : await loadFighter(red);
+const deciders = script.bout?.corners.map((name) => (name ? loadDecider(red, name) : null)) ?? [];
+const subject = script.bout
+  ? await loadBout(red, blue, { ...script.bout, deciders, random: drawAsPythonDid })
+  : await loadFighter(red);
 const fighters = subject instanceof Bout ? subject.fighters : [subject];
 const { arena, world } = subject;
 
@@ -93,6 +101,38 @@ function latestBlow({ controller, techniques }: FighterHandle): number[] {
   return [blow.time, Number(blow.clean), blow.speed, blow.impulse, ...blow.position, technique, where];
 }
 
+/** What each corner sees, and what a tactician makes of it. */
+function corners({ fighters }: Bout): Groups {
+  return ofEach((_, index) => {
+    const [sight, decider] = [fighters[index].side.sight(), deciders[index]];
+    if (!(decider instanceof Tactics)) return { sight };
+    const { repertoire } = decider;
+    const tactics = {
+      inputs: repertoire.inputs(sight),
+      allowed: repertoire.allowed(sight),
+      chances: decider.chances(sight),
+      forecast: decider.forecast(sight),
+    };
+    return { sight, tactics };
+  });
+}
+
+function refereeing({ referee, score, blows }: Bout): object {
+  const round = score.rounds[referee.round - 1];
+  return {
+    phase: ["fight", "count", "break", "over"].indexOf(referee.phase),
+    times: [referee.round, referee.clock, referee.count],
+    blows: blows.length,
+    marks: Object.values(score.marks),
+    wear: Object.values(score.wear),
+    points: Object.values(round.points),
+    clean: Object.values(round.clean),
+    knockdowns: Object.values(round.knockdowns),
+    winner: [null, ...CORNERS].indexOf(score.winner),
+    ending: [null, "decision", "count", "stoppage"].indexOf(score.ending),
+  };
+}
+
 const NO_STRIKE = { hit: 0, miss: 0, speed: 0, peakSpeed: 0, impulse: 0 };
 const results: number[] = [];
 let offset = 0;
@@ -113,7 +153,11 @@ for (const [tick, calls] of script.calls.entries()) {
       neurons: neurons.flatMap((layer) => [...layer.subarray(0, 16)]),
     },
   }));
+  const sights = subject instanceof Bout ? corners(subject) : {};
+  draws = script.draws[tick];
   subject.step(...(script.actions[tick] ?? []));
+  strictEqual(draws.length, 0, `The port made fewer draws than Python at tick ${tick}.`);
+  const referee = subject instanceof Bout ? refereeing(subject) : undefined;
   const made = ofEach(({ observation, mode, effort, activations, falls, queue, lastStrike }, index) => ({
     after: {
       observation,
@@ -126,11 +170,11 @@ for (const [tick, calls] of script.calls.entries()) {
     },
     result: lastStrike ?? NO_STRIKE,
   }));
-  const all = { ...state(), ...seen, ...made };
+  const all = { ...state(), ...seen, ...sights, ...made, referee };
   for (const [name, size] of script.results) {
     const [owner, key] = locate(name, all);
     const value = owner[key];
-    const values = typeof value === "object" ? Array.from(value) : [Number(value)];
+    const values = typeof value === "object" ? Array.from(value, Number) : [Number(value)];
     if (values.length !== size) throw new Error(`${name} has ${values.length} numbers, not ${size}.`);
     results.push(...values);
   }

@@ -1,19 +1,17 @@
-/** Times the page's physics, controller and network on one core, and prints JSON. Usage: speed.ts FOLDER */
+/** Times the page's physics, controller and network on one core, and prints JSON. Usage: speed.ts FOLDER TACTICS */
 
 import { MathUtils } from "three";
-import { loadBout, loadFighter } from "./load";
+import { loadBout, loadDecider, loadFighter } from "./load";
 
 const WARM_UP_TICKS = 150;
 const TICKS = 1000;
 const TICKS_BETWEEN_EVENTS = 100;
 
-const folder = process.argv[2];
+const [folder, tactics] = process.argv.slice(2);
 const fighter = await loadFighter(folder);
-const bout = await loadBout(
-  folder,
-  folder,
-  (low, high) => low + Math.floor((high - low) * MathUtils.seededRandom()),
-);
+const random = () => MathUtils.seededRandom();
+const tactician = loadDecider(folder, tactics);
+const bout = await loadBout(folder, folder, { deciders: [tactician, tactician], rounds: null, random });
 const { techniques } = fighter;
 
 /** A cube, a walk and a technique on the bag, in turn, so that contacts cost what they do in play. */
@@ -30,8 +28,9 @@ function alone(tick: number): void {
   if (fighter.mode === "down") fighter.reset();
 }
 
-function exchange(tick: number): void {
-  if (bout.over || !tick) bout.reset(MathUtils.seededRandom(), MathUtils.seededRandom());
+/** A count is cheaper than a fight, so they start again after a fall. */
+function sparring(tick: number): void {
+  if (!bout.contest.fighting || !tick) bout.reset(random(), random());
   bout.step();
 }
 
@@ -44,4 +43,4 @@ function timesRealTime(play: (tick: number) => void): number {
   return (TICKS * fighter.world.constants.tickSeconds) / ((user + system) / 1e6);
 }
 
-console.log(JSON.stringify({ "one fighter": timesRealTime(alone), "two fighters": timesRealTime(exchange) }));
+console.log(JSON.stringify({ "one fighter": timesRealTime(alone), "two fighters and their tacticians": timesRealTime(sparring) }));

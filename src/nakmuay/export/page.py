@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ from nakmuay.control import allocation, controller, drive, flow, footwork, libra
 from nakmuay.control.muscles import LEG_HINGES
 from nakmuay.errors import InputError
 from nakmuay.export.muscle_look import muscle_look
+from nakmuay.export.page_sparring import corners, sparring_constants, tactics_files
 from nakmuay.export.scene_xml import scene_xml
 from nakmuay.fighter import _ROOM_FOR_THE_BAG_M
 from nakmuay.handle import QUIET_STANCE_SECONDS
@@ -33,7 +34,7 @@ from nakmuay.policy.drive import DriveSettings
 from nakmuay.policy.file import encode_policy
 from nakmuay.policy.policy import INPUT_LIMIT, Policy
 from nakmuay.render.look_data import look_data
-from nakmuay.sparring.side import DECISION_TICKS
+from nakmuay.sparring.tactics import Tactics
 
 APP = Path(__file__).parent.parent / "assets" / "page"
 DATA_NAMES = ("scene.xml", "ring.xml", "policy.safetensors", "manifest.json")
@@ -46,9 +47,15 @@ _LABELS = {
 }
 
 
-def page_files(policy: Policy) -> dict[str, bytes]:
-    """Relative URL -> content, for a page of one body. Any static host can serve these from any folder."""
-    return app_files() | data_files(policy)
+def page_files(
+    policy: Policy, other_bodies: Sequence[str] = (), tactics: Mapping[str, Tactics] | None = None
+) -> dict[str, bytes]:
+    """Relative URL -> content, for a page of one body. Any static host can serve these from any folder.
+
+    It offers `tactics`, by name, as opponents. Without them it offers the shipped ones.
+    """
+    tacticians = tactics_files(tactics)
+    return app_files() | data_files(policy, other_bodies, tacticians) | tacticians
 
 
 def app_files() -> dict[str, bytes]:
@@ -61,7 +68,9 @@ def app_files() -> dict[str, bytes]:
     return {path.relative_to(APP).as_posix(): path.read_bytes() for path in paths}
 
 
-def data_files(policy: Policy, other_bodies: Sequence[str] = ()) -> dict[str, bytes]:
+def data_files(
+    policy: Policy, other_bodies: Sequence[str] = (), tacticians: Mapping[str, bytes] | None = None
+) -> dict[str, bytes]:
     """The picker also offers `other_bodies`, and looks for each one's data files in its `body_folder`."""
     spec = dataclasses.replace(policy.scene, ropes=True).spec()
     model = spec.compile()
@@ -83,6 +92,7 @@ def data_files(policy: Policy, other_bodies: Sequence[str] = ()) -> dict[str, by
             for body in BODIES
             if body in folders
         ],
+        "corners": corners(tacticians or {}),
         # A compressed response does not tell the progress bar how much it will unpack to.
         "bytes": {"scene": len(scene), "ring": len(ring), "policy": len(weights)},
         "constants": constants | {"muscles": _muscle_constants(muscles)},
@@ -215,7 +225,7 @@ def _arena_constants() -> dict[str, Any]:
             "clean_speed": blows.CLEAN_SPEED_M_S,
             "clean_teep_speed": blows.CLEAN_TEEP_SPEED_M_S,
         },
-        "decision_ticks": DECISION_TICKS,
+        "sparring": sparring_constants(),
     }
 
 

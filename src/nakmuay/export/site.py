@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from nakmuay.body.scene import BODIES
-from nakmuay.export.page import DATA_NAMES, app_files, body_folder, data_files
+from nakmuay.export.page import DATA_NAMES, body_folder, data_files, page_files
 from nakmuay.policy.file import find_policy, load_policy
 from nakmuay.policy.policy import Policy
 
@@ -13,7 +13,7 @@ class Site(Mapping[str, bytes]):
 
     def __init__(self, policy: Policy) -> None:
         others = [body for body in BODIES if body != policy.body and find_policy(None, body).is_file()]
-        self._made = app_files() | data_files(policy, others)
+        self._made = page_files(policy, others)
         self._body_of = {body_folder(body) + name: body for body in others for name in DATA_NAMES}
         self._names = (*self._made, *self._body_of)
 

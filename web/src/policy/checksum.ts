@@ -1,4 +1,4 @@
-/** The policy file's CRC-32. Python writes every file that the page gets, so each has one. */
+/** The CRC-32 of a policy file or a tactics file. Python writes every file that the page gets, so each has one. */
 
 const FIELD = '\\"checksum\\": \\"';
 const BLANK = "00000000";
@@ -10,7 +10,7 @@ const TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
   return crc;
 });
 
-export function verifyChecksum(file: Uint8Array): void {
+export function verifyChecksum(file: Uint8Array, kind = "policy"): void {
   const opening = String.fromCharCode(...file.subarray(0, FIELD_WITHIN_BYTES));
   const at = opening.indexOf(FIELD) + FIELD.length;
   const blanked = new Uint8Array(file);
@@ -18,6 +18,6 @@ export function verifyChecksum(file: Uint8Array): void {
   let crc = -1;
   for (let i = 0; i < blanked.length; i++) crc = TABLE[(crc ^ blanked[i]) & 255] ^ (crc >>> 8);
   if (!opening.startsWith((~crc >>> 0).toString(16).padStart(BLANK.length, "0"), at)) {
-    throw new Error("The policy file is damaged or cut off: its checksum does not match.");
+    throw new Error(`The ${kind} file is damaged or cut off: its checksum does not match.`);
   }
 }

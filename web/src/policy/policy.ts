@@ -53,6 +53,8 @@ export interface Policy {
   actor: Network;
   critic: Network;
   settings: ControlSettings;
+  /** What it was trained on: stance, footwork, buttons, rising. */
+  skills: string[];
   /** Older files have none, which means `Constants.driveDefaults`. */
   drive?: DriveSettings;
 }

@@ -1,46 +1,46 @@
-/** Corners that follow a fixed plan. */
+/** Corners that follow a fixed style. They see and choose as a tactician does. */
 
-import { clamp, subtract, wrap } from "../geometry";
-import { type FighterHandle, HEIGHTS } from "../handle";
-import type { ClipInfo } from "../policy/policy";
+import { NO_BUTTON } from "../control/command";
+import { FIRST_BUTTON } from "../policy/policy";
+import type { Style } from "./constants";
+import { BACK, type Choice, type Decider, draw, IN, LEFT, type Random, RIGHT, type Sight, STAY } from "./sight";
 
-/** Given a fighter and his opponent ten times a second, and commands the first. */
-export type Corner = (me: FighterHandle, opponent: FighterHandle) => void;
+/** It makes the same draws as Python's, in the same order, whether it needs them or not. */
+export class Script implements Decider {
+  constructor(private readonly style: Style) {}
 
-/** Draws a whole number from `low` up to, but not including, `high`. */
-export type Draw = (low: number, high: number) => number;
+  choose(sight: Sight, random: Random): Choice {
+    const button = this.button(sight, random);
+    const step = this.step(sight, random);
+    const zone = Math.floor(sight.library.constants.sparring.zones.length * random());
+    return { button, zone, step: sight.mayStep && button === NO_BUTTON ? step : STAY };
+  }
 
-/** Draws a strike evenly from all that he has, faces the opponent, walks to its range and throws it. */
-export function basic(draw: Draw): Corner {
-  let chosen: ClipInfo | undefined;
-  let rest = 0;
-  return (me, opponent) => {
-    const { script, aim } = me.controller.view.constants;
-    const strikes = me.techniques.filter((info) => info.strike);
-    if (me.queue.length || me.mode === "survive" || me.floored || opponent.floored) {
-      me.walk(0, 0);
-      me.turn(0);
-      return;
-    }
-    if (!chosen && strikes.length) {
-      chosen = strikes[draw(0, strikes.length)];
-      rest = draw(...script.restDecisions);
-    }
-    rest--;
+  private button(sight: Sight, random: Random): number {
+    const { library, dueSeconds, ownClip } = sight;
+    const { attacks, counters, followsUp, defends, favours } = this.style;
+    const { openingSeconds, answers } = library.constants.sparring.scripts;
+    const openToACounter = dueSeconds > openingSeconds[0] && dueSeconds < openingSeconds[1];
+    const eagerness = openToACounter ? Math.max(counters, attacks) : attacks;
+    const striking = random() < (library.info(ownClip).strike ? followsUp : eagerness);
+    const defending = random() < defends && dueSeconds >= openingSeconds[1] && ownClip < FIRST_BUTTON;
+    const weights = library.infos.map(({ name, strike }, clip) => {
+      if (!sight.mayPress[clip]) return 0;
+      if (defending) return Number(answers[sight.opponentsLibrary.limb(sight.clip)].includes(name));
+      return striking && strike ? (favours[library.limb(clip)] ?? 1) : 0;
+    });
+    return draw(weights, random);
+  }
 
-    const [x, y] = subtract(opponent.position, me.position);
-    const bearing = wrap(Math.atan2(y, x) - me.controller.senses.facing);
-    const tooFarM = Math.hypot(x, y) - (chosen?.strike ? chosen.strike.target[0] + aim.bodyRadiusM : 1);
-    const square = Math.abs(bearing) < script.squareEnoughRad;
-    const placed = Math.abs(tooFarM) < script.nearEnoughM;
-    // The other may want another range, so in the end he settles for being too near.
-    const ready = square && (placed || (tooFarM < 0 && rest < -script.patienceDecisions));
-    const push = Math.sign(tooFarM) * clamp(script.stickAMetre * Math.abs(tooFarM), ...script.stickRange);
-    me.walk(placed || ready ? 0 : push, 0);
-    me.turn(square ? 0 : script.turnARadian * bearing);
-    if (chosen && ready && rest <= 0) {
-      me.press(chosen.name, HEIGHTS[draw(0, HEIGHTS.length)]);
-      chosen = undefined;
-    }
-  };
+  private step({ step, distance, library }: Sight, random: Random): number {
+    const { rangeM, circles } = this.style;
+    const { keepsCircling, nearEnoughM } = library.constants.sparring.scripts;
+    const circling = step === LEFT || step === RIGHT;
+    const eitherWay = random() < 0.5 ? LEFT : RIGHT;
+    const goesRound = random() < (circling ? keepsCircling : circles);
+    const tooFarM = rangeM ? distance - rangeM : 0;
+    if (Math.abs(tooFarM) > nearEnoughM) return tooFarM > 0 ? IN : BACK;
+    if (!goesRound) return STAY;
+    return circling ? step : eitherWay;
+  }
 }
