@@ -43,7 +43,7 @@ FLAGS = (
 )
 HELD_KEYS = (*(f"Key{letter}" for letter in "WASDQE"), "ShiftLeft", "ArrowUp", "ArrowLeft")
 TAPPED_KEYS = (
-    *(f"Key{letter}" for letter in "HBFGNXJKL"),
+    *(f"Key{letter}" for letter in "HBFGNXJKLU"),
     *(f"Digit{digit}" for digit in range(1, 10)),
     *("Space", "BracketLeft", "BracketRight"),
 )
@@ -68,7 +68,7 @@ WATCH = """async () => {
       (part) => typeof part === "string" || sound(part));
   let wasDown = false;
   game.on("tick", () => {
-    const { world, controllers } = (game.exchange?.bout ?? game.fighter).arena, [{ state }] = controllers;
+    const { world, controllers } = (game.match?.bout ?? game.fighter).arena, [{ state }] = controllers;
     const arrays = ["qpos", "qvel", "act", "ctrl"].map((name) => world.field(name));
     const played = [game.presses.card, game.round?.call, game.choice.at];
     const numbers = [arrays, state, played, game.clock.pace, view.orbit.camera.position];
@@ -93,7 +93,7 @@ POINT_ON = """(selector, share) => {
 # Memory depends on the body and the panel, so every sample is taken with the same ones.
 SETTLE = """async () => {
   if (!document.getElementById("brain-panel").hidden) document.getElementById("brain").click();
-  nakmuay.game.watchExchange(false);
+  nakmuay.game.spar(false);
   await nakmuay.bodies.pick(nakmuay.bodies.entries[0].name);
   nakmuay.view.draw(0);
   const { memory, programs } = nakmuay.view.renderer.info;
@@ -198,10 +198,10 @@ class Player:
         groups = (
             ".technique",
             "#view",
-            "#cancel, #again",
+            "#cancel, #again, #rematch",
             "#tabs label",
             "#aim label",
-            "#exchange, #glow, #brain, #reset",
+            "#spar, #glow, #brain, #reset",
             "#brain-panel .chip",
         )
         self._tap(self.random.choice(groups))

@@ -1,4 +1,4 @@
-"""The port of the bout against Python: what the corners see and choose, the blows, the referee and the score."""
+"""The port of the bout against Python: the corners' sight and choices, the blows, and the referee."""
 
 import numpy as np
 
@@ -82,5 +82,5 @@ def test_a_tactician_agrees_in_a_body_that_lacks_some_of_his_buttons(
 ):
     bout = Bout("basic", page_tactics, red_policy=page_policy, blue_body="myoleg26")
     recording = _begin(bout)
-    _fight_until(recording, lambda: bout.blows)
+    _fight_until(recording, lambda: bout.blue.last_strike)
     assert _agreed(recording, tmp_path)["blue/sight.habits"].any()

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from nakmuay.body.ropes import HALF_WIDTH_M
 from nakmuay.export.page import page_files
 from nakmuay.learn.assemble import with_clips
 from nakmuay.policy.file import load_policy
@@ -80,20 +81,24 @@ def test_controls_have_names_and_a_policy_cannot_add_markup(page, page_policy):
     assert page.locator("img").count() == 0
 
 
-def test_the_cube_reaches_his_chest(page):
-    page.get_by_role("button", name="Throw a cube").tap()
-    step(page, 20)
-    cube, chest = page.evaluate("""["cube", "chest"].map((name) => {
+def _nearest_cube_m(page):
+    """From his chest, over the longest flight."""
+    paths = page.evaluate("""Array.from({ length: 22 }, () => (nakmuay.step(1), ["cube", "chest"].map((name) => {
       const { world } = nakmuay.fighter, at = 3 * world.id("body", name);
       return Array.from(world.xpos.slice(at, at + 3));
-    })""")
-    assert math.dist(cube, chest) < 0.6
+    })))""")
+    return min(math.dist(cube, chest) for cube, chest in paths)
+
+
+def test_the_cube_reaches_his_chest(page):
+    page.get_by_role("button", name="Throw a cube").tap()
+    assert _nearest_cube_m(page) < 0.3
 
 
 def test_steps_that_nobody_asked_for_are_shown_as_recovering(page):
     labels = page.evaluate("""[0, 90, 180, 270].flatMap((heading) => {
       nakmuay.fighter.reset(0);
-      nakmuay.fighter.throwCube(6, 8, heading);
+      nakmuay.fighter.throwCube(6, 8, heading, 0.3);
       const { state } = nakmuay.fighter.controller;
       return Array.from({ length: 160 }, () => (nakmuay.step(1), state.stepping && window.mode.textContent));
     })""")
@@ -177,34 +182,6 @@ def test_shoves_made_during_a_pause_do_not_add_up(page):
     assert (many, undone) == pytest.approx((one, none), abs=1e-3)
 
 
-def test_two_scripted_fighters_exchange_blows_and_get_up_after_a_fall(page):
-    page.get_by_role("button", name="Watch two fighters").tap()
-    expect(page.locator("#picker")).to_be_hidden()
-    for key in ("Space", "c", "x", "n"):
-        page.keyboard.press(key)
-    assert page.evaluate("[nakmuay.view.figures.length, nakmuay.fighter.mode]") == [2, "stance"]
-    assert on_screen(page, "head", 0)[0] < on_screen(page, "head", 1)[0]
-
-    blow = page.evaluate("""() => {
-      const { exchange } = nakmuay.game;
-      for (let tick = 0; tick < 3000 && !exchange.blows.length; tick++) nakmuay.step(1);
-      return exchange.blows.at(-1);
-    }""")
-    expect(page.locator("#last-blow")).to_contain_text(f"the {blow['where']} at {blow['speed']:.1f} m/s")
-
-    page.evaluate("nakmuay.game.reset(); nakmuay.game.exchange.bout.blue.shove(1500, 0)")
-    step_until(page, "game.exchange.bout.blue.floored", 100)
-    expect(page.locator("#mode")).to_have_text("Blue down")
-    step_until(page, "game.exchange.bout.blue.mode === 'rising'", 100)
-    expect(page.locator("#mode")).to_have_text("Blue getting up")
-    step_until(page, "game.exchange.bout.blue.mode === 'stance'", 1000)
-    expect(page.locator("#mode")).to_have_text("Exchange")
-    falls = page.evaluate("nakmuay.game.exchange.bout.blue.falls")
-    assert falls and page.locator("#tally td:last-child b").all_text_contents() == ["0", str(falls)]
-    page.keyboard.press("t")
-    assert step(page, 1) == ["stance"] and page.evaluate("nakmuay.view.figures.length") == 1
-
-
 def test_a_second_world_on_the_same_model_does_not_stop_the_cube(page):
     moved_m = page.evaluate("""() => {
       const { world } = nakmuay.fighter, twin = world.twin(), [[x]] = world.bodyState("cube");
@@ -249,11 +226,13 @@ def test_the_keyboard(page):
     page.keyboard.press("Escape")
 
 
-def test_the_ring_keeps_up_with_him(page):
-    page.evaluate("nakmuay.fighter.world.qpos[0] += 10; nakmuay.step(1)")
-    page.evaluate(TWO_FRAMES)
-    assert 7 < page.evaluate("nakmuay.view.ring.group.position.x") < 10
-    assert page.evaluate("nakmuay.fighter.world.qpos[0]") == pytest.approx(10, abs=0.1)
+def test_he_stops_short_of_the_ropes_and_a_cube_still_reaches_him_there(page):
+    page.keyboard.down("w")
+    step(page, 300)
+    page.keyboard.up("w")
+    assert HALF_WIDTH_M - 1 < page.evaluate("nakmuay.fighter.position[0]") < HALF_WIDTH_M - 0.2
+    page.evaluate("nakmuay.game.throwCube(0)")
+    assert _nearest_cube_m(page) < 0.3
 
 
 def test_it_runs_until_paused_and_then_draws_nothing(page):

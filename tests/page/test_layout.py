@@ -12,11 +12,11 @@ UPRIGHT = [(320, 568), (360, 640), (390, 760), (768, 1024)]
 SIDEWAYS = [(568, 320), (640, 360), (844, 390), (932, 430)]
 DESKS = [(1024, 600), (1280, 720), (1920, 1080)]
 PARTS = "#brand, #mode, #note, #hud > * > button, #turning button, #stick, .card, #bodies, #legend, #picker"
-PARTS += ", #aim > div, #brain-panel"
+PARTS += ", #aim > div, #brain-panel, #lineup"
 # What spills out of a part counts as that part's, unless the part scrolls.
 _BOXES = """(parts) => [...document.querySelectorAll(parts)].flatMap((part) => {
   const { left, top, right, bottom } = part.getBoundingClientRect();
-  const spill = part.matches(".card, #bodies") ? part.scrollWidth - part.clientWidth : 0;
+  const spill = part.matches(".card, #bodies, #brain-panel") ? part.scrollWidth - part.clientWidth : 0;
   return part.checkVisibility() ? [[part.id || part.ariaLabel, left, top, right + spill, bottom]] : [];
 })"""
 _CUT_OFF = """(labels) => labels.filter((label) => {
@@ -36,10 +36,13 @@ _STATES = {
       game.choose({ surface: "pads" });
       for (let draws = 0; draws < 500 && game.round.call.length < 4; draws++) game.startRound();
       game.presses.refuse("jab", "Out of reach", "It lands from 35° right to 35° left.");""",
-    "watching": """
-      game.watchExchange(true);
-      const blow = { who: "blue", technique: longest.name, where: "glove", speed: 10 };
-      game.exchange.bout.blows.push(blow);""",
+    "sparring": """
+      game.spar(true, { red: null, rounds: 3 });
+      const blow = { who: "blue", technique: longest.name, where: "glove", position: [0, 0, 1], time: 0 };
+      game.match.bout.blows.push(blow);""",
+    "result": """
+      game.spar(true, { red: game.contenders.at(-1) });
+      Object.assign(game.match.bout.referee, { phase: "over", ending: "count", beaten: ["red"] });""",
 }
 
 
@@ -51,7 +54,7 @@ def busy(page, state):
       {SEEDED}
       const strikes = fighter.techniques.filter((info) => info.strike);
       const [longest] = strikes.sort((a, b) => b.name.length - a.name.length);
-      game.watchExchange(false);
+      game.spar(false);
       {_STATES[state]}
     }}""")
 
@@ -76,10 +79,7 @@ def clashes(page, width, height):
     return [f"{width} x {height}: {clash}" for clash in found]
 
 
-@pytest.mark.parametrize(
-    ("state", "panel"),
-    [("watching", "closed"), *itertools.product(["failed", "waiting", "pads"], ["closed", "open"])],
-)
+@pytest.mark.parametrize(("state", "panel"), itertools.product(_STATES, ["closed", "open"]))
 def test_nothing_overlaps_or_leaves_the_screen(page, state, panel):
     busy(page, state)
     if page.locator("#brain-panel").is_visible() != (panel == "open"):

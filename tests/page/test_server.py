@@ -23,6 +23,7 @@ from nakmuay.export.site import Site
 from nakmuay.policy import file as policy_file
 from nakmuay.policy.file import encode_policy, load_policy
 from nakmuay.policy.policy import Block
+from nakmuay.sparring.file import encode_tactics
 
 FILES = {"index.html": b"<p>ring</p>", "assets/physics.wasm": bytes(1000)}
 
@@ -87,6 +88,15 @@ def test_the_scene_survives_being_written_as_xml(body):
 
 def test_the_download_is_under_five_megabytes(built_app, page_policy):
     assert sum(len(compress(content)) for content in page.page_files(page_policy).values()) < 5e6
+
+
+def test_the_page_offers_the_tactics_that_it_is_given_and_the_easiest_first(
+    built_app, page_policy, page_tactics
+):
+    files = page.page_files(page_policy, tactics={"champion": page_tactics, "novice": page_tactics})
+    corners = json.loads(files["manifest.json"])["corners"]
+    assert [corner["name"] for corner in corners] == ["novice", "pressure", "counter", "kicker", "champion"]
+    assert files[corners[0]["url"]] == encode_tactics(page_tactics)
 
 
 def test_a_policy_stands_in_for_its_own_body_and_comes_first(built_app):

@@ -30,7 +30,7 @@ PHASES, ENDINGS = ("fight", "count", "break", "over"), (None, "decision", "count
 
 
 class _Draws(np.random.Generator):
-    """Keeps what the corners draw, each as a number from 0 up to 1, so that the port can be given the same."""
+    """Keeps what the corners draw, each from 0 up to 1, so that the port can be given the same."""
 
     def __init__(self) -> None:
         super().__init__(np.random.PCG64(0))
@@ -54,6 +54,9 @@ class Recording:
         fighters = (subject.red, subject.blue) if self._bout else (subject,)
         self._arena, self.draws = fighters[0]._arena, []
         self.fighters = {fighter.controller.view.prefix: fighter for fighter in fighters}
+        for fighter in fighters if self._bout else ():
+            # Only the corners move a target here, and that must not pass for a program's edit of it.
+            fighter._notice_edits = lambda: None
         self.calls, self.before, self.results, self.labels, self.actions = [], [], [], [], []
         self.label = ""
 

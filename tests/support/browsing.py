@@ -68,7 +68,7 @@ def start_afresh(page):
       window.drawing = false;
       nakmuay.game.choose({{ technique: nakmuay.fighter.techniques[0], surface: "air", height: "middle" }});
       nakmuay.view.orbit.goHome();
-      nakmuay.game.watchExchange(false);
+      nakmuay.game.spar(false, {{ red: null, blue: nakmuay.game.contenders[0], rounds: 1 }});
     }}""")
 
 

@@ -5,6 +5,7 @@ import type { Brain } from "./brain/brain";
 import type { Fighter } from "./fighter";
 import { Game } from "./game";
 import { GameView } from "./game-view";
+import type { Contender } from "./match";
 import { type FetchBody, Switcher } from "./switcher";
 import { BodyPicker } from "./ui/bodies";
 import { BrainPanel } from "./ui/brain/panel";
@@ -13,6 +14,7 @@ import { Controls } from "./ui/controls";
 import { Gamepads } from "./ui/gamepad";
 import { Keyboard } from "./ui/keyboard";
 import { Keypad } from "./ui/keypad";
+import { LineupPicker } from "./ui/lineup";
 import { listenToPointers } from "./ui/pointer";
 import { Readouts } from "./ui/readouts";
 import { hideSplash, showFailure } from "./ui/splash";
@@ -37,12 +39,13 @@ function stop(error: unknown): void {
 
 export function run(
   first: Body,
+  contenders: Contender[],
   fetchBody: FetchBody,
   canvas: HTMLCanvasElement,
   context: WebGL2RenderingContext,
 ): Handle {
   const { manifest } = first;
-  const game = new Game(first);
+  const game = new Game(first, contenders);
   game.paused = new URLSearchParams(location.search).has("paused");
   const view = new GameView(canvas, context, game);
   const panel = new BrainPanel(game, view, manifest);
@@ -54,23 +57,22 @@ export function run(
     }
   });
   new BodyPicker(bodies, game, manifest.look.muscles);
+  new LineupPicker(game);
   const commands = new Commands(game, view, panel, bodies);
   const controls = new Controls(game, commands);
   const keypad = new Keypad(game, commands);
   const keyboard = new Keyboard(commands, game);
   const gamepads = new Gamepads(commands);
-  const readouts = new Readouts(game, view);
+  const readouts = new Readouts(game);
   listenToPointers(canvas, game, view, readouts);
   frameInStage(canvas, view);
 
   function steer(): void {
-    const { fighter } = game;
     const pad = gamepads.poll();
     const onScreen = controls.stick.held ? controls.stick.push : pad.push;
-    const [forward, left] = keyboard.stick ?? game.stickFor(view.orbit.alongFloor(onScreen));
-    fighter.walk(forward, left);
-    fighter.turn(keyboard.turn || controls.turn || pad.turn);
-    const { stick, heading } = fighter.controller.state;
+    const asked = keyboard.stick ?? game.stickFor(view.orbit.alongFloor(onScreen));
+    game.steer(asked, keyboard.turn || controls.turn || pad.turn);
+    const { stick, heading } = game.fighters[0].controller.state;
     controls.stick.show(stick, view.orbit.screenAngleOf(heading));
   }
 

@@ -45,7 +45,12 @@ export class Bout {
     readonly world: World,
     red: Entrant,
     blue: Entrant,
-    { deciders, rounds, roundSeconds = world.constants.sparring.referee.roundSeconds, random = () => Math.random() }: Terms,
+    {
+      deciders,
+      rounds,
+      roundSeconds = world.constants.sparring.referee.roundSeconds,
+      random = () => Math.random(),
+    }: Terms,
   ) {
     const pair = new Pair(world, red, blue);
     this.contest = new Contest(pair, deciders, rounds, roundSeconds, random);

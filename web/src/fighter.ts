@@ -29,8 +29,13 @@ export class Fighter extends FighterHandle {
     this.afterTick();
   }
 
-  throwCube(kg: number, speed: number, heading: number): void {
-    throwCube(this.world, kg, speed, this.bearing(heading));
+  throwCube(
+    kg: number,
+    speed: number,
+    heading: number,
+    flightSeconds = this.world.constants.cube.flightSeconds,
+  ): void {
+    throwCube(this.world, kg, speed, this.bearing(heading), flightSeconds);
   }
 
   /** Hang the bag at rest over this point of the floor. It stays until `removeBag` or a reset. */

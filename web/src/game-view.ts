@@ -1,9 +1,11 @@
 /** The view, showing the game. */
 
 import type { Game } from "./game";
-import type { Overlay, Shove, Target } from "./view/cast";
+import type { BlowMark, Overlay, Shove, Target } from "./view/cast";
 import { Simulated } from "./view/simulated";
 import { View } from "./view/view";
+
+const MOST_MARKS = 6;
 
 export class GameView extends View {
   /** Whether each joint glows with its effort. */
@@ -19,7 +21,7 @@ export class GameView extends View {
     context: WebGL2RenderingContext,
     private readonly game: Game,
   ) {
-    super(canvas, context);
+    super(canvas, context, game.fighter.world.constants.ropes);
     this.simulated = this.showCast();
     game.on("cast", () => {
       this.simulated = this.showCast();
@@ -27,7 +29,6 @@ export class GameView extends View {
     game.on("tick", () => this.simulated.afterTick());
     game.on("reset", () => {
       this.simulated.afterReset();
-      this.ring.recentre();
       this.lastShove = null;
       this.catchUp();
     });
@@ -48,18 +49,24 @@ export class GameView extends View {
   }
 
   draw(frameSeconds: number): void {
-    const { paused, fighter, exchange } = this.game;
+    const { paused, fighters, round } = this.game;
     this.followGame(paused ? 0 : frameSeconds);
-    const effort = this.glowing ? (exchange?.bout.fighters ?? [fighter]).map((each) => each.effort) : [];
-    this.render({ effort, target: this.airTarget(), pads: this.game.round?.shown, shove: this.shove() });
+    const effort = this.glowing ? fighters.map((each) => each.effort) : [];
+    this.render({
+      effort,
+      target: this.airTarget(),
+      pads: round?.shown,
+      blows: this.blowMarks(),
+      shove: this.shove(),
+    });
   }
 
   private showCast(): Simulated {
-    const { fighter, exchange, body } = this.game;
+    const { fighter, match, body } = this.game;
     const { look } = body.manifest;
-    const { world, controllers } = (exchange?.bout ?? fighter).arena;
+    const { world, controllers } = (match?.bout ?? fighter).arena;
     const entrants = controllers.map(({ view: { prefix } }) => ({ look, prefix }));
-    const cast = new Simulated(world, entrants, exchange ? undefined : world.constants);
+    const cast = new Simulated(world, entrants, match ? undefined : world.constants);
     this.show(cast);
     return cast;
   }
@@ -78,6 +85,11 @@ export class GameView extends View {
     if (!airTarget.live) return { ...airTarget, state: "chosen" };
     const outcome = fighter.lastStrike?.hit ? "hit" : "miss";
     return { ...airTarget, state: fighter.controller.scorer.state.outward ? "waiting" : outcome };
+  }
+
+  private blowMarks(): BlowMark[] {
+    const { blows, seconds } = this.game.fighters[0].arena;
+    return blows.slice(-MOST_MARKS).map((blow) => ({ ...blow, ageSeconds: seconds - blow.time }));
   }
 
   private shove(): Overlay["shove"] {

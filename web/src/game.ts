@@ -3,11 +3,11 @@
 import { aimAlong, type Ray, whyOutOfReach } from "./air-aim";
 import type { Body } from "./body";
 import { Clock } from "./clock";
-import { Exchange } from "./exchange";
 import type { Fighter } from "./fighter";
 import { type Vector, yawed } from "./geometry";
-import { type Height, heightInMetres, type Surface } from "./handle";
+import { type FighterHandle, type Height, heightInMetres, type Surface } from "./handle";
 import type { Manifest } from "./manifest";
+import { type Contender, type Lineup, Match } from "./match";
 import { PadRound } from "./pad-round";
 import type { ClipInfo } from "./policy/policy";
 import { Presses } from "./presses";
@@ -17,6 +17,8 @@ const SECONDS_DOWN = 2;
 const SLOW_MOTION_RATE = 0.25;
 const CUBE_KG = [4, 6];
 const CUBE_SPEED = [6.5, 8];
+/** With less than this between him and the ropes, a cube comes from the other side. */
+const ROOM_FOR_A_CUBE_M = 1.5;
 
 export interface Choice {
   /** The last that was thrown or picked. Undefined for a policy with no buttons. */
@@ -32,7 +34,7 @@ interface Events {
   reset: [];
   /** `fighter` is a new one. The old one's world is freed once the listeners have run. */
   body: [manifest: Manifest];
-  /** Who is in the ring has changed: `exchange` is new or gone, or the body is. */
+  /** Who is in the ring has changed: `match` is new or gone, or the body is. */
   cast: [];
   /** Something that is drawn has changed between ticks. */
   change: [];
@@ -54,7 +56,9 @@ export class Game {
   /** While the pads are chosen. */
   round: PadRound | null = null;
   /** While there is one, it runs in place of `fighter`. */
-  exchange: Exchange | null = null;
+  match: Match | null = null;
+  /** Of the match, or of the next one. */
+  lineup: Readonly<Lineup>;
   private ticksDown = 0;
   private propsStale = false;
   private bagUnwanted = false;
@@ -71,14 +75,33 @@ export class Game {
     cube: [],
   };
 
-  constructor(public body: Body) {
+  constructor(
+    public body: Body,
+    readonly contenders: Contender[],
+  ) {
     const { fighter } = body;
+    this.lineup = { red: null, blue: contenders[0], rounds: 1 };
     this.clock = new Clock(fighter.world.constants.tickSeconds);
     this.choice = { technique: fighter.techniques[0], height: "middle", surface: "air", at: null };
   }
 
   get fighter(): Fighter {
     return this.body.fighter;
+  }
+
+  /** Those who are in the ring. */
+  get fighters(): FighterHandle[] {
+    return this.match?.bout.fighters ?? [this.fighter];
+  }
+
+  /** The fighter whom the controls reach. Null while two others are watched. */
+  get player(): FighterHandle | null {
+    return this.match ? this.match.player : this.fighter;
+  }
+
+  /** The name under which the console first knew `match`. */
+  get exchange(): Match | null {
+    return this.match;
   }
 
   get offersPads(): boolean {
@@ -100,14 +123,15 @@ export class Game {
     const surface = this.choice.surface === "pads" && !this.offersPads ? "air" : this.choice.surface;
     this.choice = { ...this.choice, surface, technique: technique ?? techniques[0] };
     this.emit("body", body.manifest);
-    this.watchExchange(this.exchange !== null);
+    this.spar(this.match !== null);
     old.world.free();
   }
 
-  /** Start afresh, with two scripted fighters or with the player's one. */
-  watchExchange(on: boolean): void {
-    const old = this.exchange;
-    this.exchange = on && this.choice.technique ? new Exchange(this.body) : null;
+  /** Start afresh, with a match or with the fighter on his own. `change` is to the lineup. */
+  spar(on: boolean, change: Partial<Lineup> = {}): void {
+    const old = this.match;
+    this.lineup = { ...this.lineup, ...change };
+    this.match = on && this.choice.technique ? new Match(this.body, this.lineup) : null;
     this.emit("cast");
     old?.bout.world.free();
     this.reset();
@@ -118,21 +142,20 @@ export class Game {
   }
 
   tick(): void {
-    const { fighter, exchange } = this;
-    if (exchange) exchange.bout.step();
+    const { fighter, match } = this;
+    if (match) match.step();
     else this.stepFighter();
     this.ticks++;
     this.emit("tick");
-    const helpless = exchange?.bout.over ?? (fighter.mode === "down" && !fighter.policy.rising);
+    const helpless = !match && fighter.mode === "down" && !fighter.policy.rising;
     // Nobody gets up in a world that has blown up.
-    this.ticksDown = helpless || (exchange?.bout ?? fighter).arena.diverged ? this.ticksDown + 1 : 0;
+    this.ticksDown = helpless || (match?.bout ?? fighter).arena.diverged ? this.ticksDown + 1 : 0;
     if (this.ticksDown > SECONDS_DOWN / fighter.world.constants.tickSeconds) this.standUp();
   }
 
   reset(): void {
     this.fighter.held.clear();
     this.presses = new Presses();
-    this.exchange?.forget();
     this.standUp();
     this.startRound();
   }
@@ -164,7 +187,7 @@ export class Game {
 
   /** Begin the pad round afresh, if the pads are chosen. */
   startRound(): void {
-    const on = this.choice.surface === "pads" && !this.exchange;
+    const on = this.choice.surface === "pads" && !this.match;
     this.round = on ? new PadRound(this.fighter) : null;
     this.emit("change");
   }
@@ -172,65 +195,71 @@ export class Game {
   /** Aim the strikes that follow at the point in the air that the player sees along `ray`. */
   aim(ray: Ray): void {
     const { chosenStrike, choice } = this;
-    if (!chosenStrike || this.exchange || this.round) return;
+    if (!chosenStrike || this.match || this.round) return;
     if (choice.surface !== "air") return void this.emit("news", "Choose Air to aim at a point");
     const { at, news } = aimAlong(this.fighter, chosenStrike, ray);
     this.choose({ at });
     this.emit("news", news);
   }
 
-  /** With `held`, a defence that can be held stays up until `fighter.release`. */
+  /** With `held`, a defence that can be held stays up until `player.release`. */
   throwTechnique(technique = this.choice.technique, held = false): void {
-    if (!technique || this.exchange) return;
-    const { fighter, round } = this;
-    const { name, strike, hold } = technique;
+    if (!technique) return;
     this.choice = { ...this.choice, technique };
-    const { height, surface } = this.choice;
-    const at = (strike && (round?.padFor(name)?.at ?? this.choice.at)) ?? undefined;
-    const refusal = at && whyOutOfReach(fighter, name, at);
-    if (refusal) this.presses.refuse(name, "Out of reach", `It lands ${refusal}.`);
-    else {
-      if (held && hold) fighter.hold(name);
-      else fighter.press(name, height, surface === "bag" ? "bag" : "air", at);
-      const card = this.presses.afterPress(fighter, name);
-      if (strike) round?.afterStrikePressed(card);
-      this.propsStale = false;
-      this.emit("press", name);
-    }
+    if (this.match) this.match.press(technique, this.choice.height, held);
+    else this.throwAlone(technique, held);
     this.emit("change");
   }
 
+  /** Hold the stick, relative to his facing, and the turn. In a match he turns by himself. */
+  steer([forward, left]: Vector, turn: number): void {
+    if (this.match) this.match.walk(forward, left);
+    else {
+      this.fighter.walk(forward, left);
+      this.fighter.turn(turn);
+    }
+  }
+
   cancelPresses(): void {
-    this.fighter.cancel();
+    this.player?.cancel();
     this.presses.follow(this.fighter);
     this.emit("change");
   }
 
   /** Bearings are in the world, in radians, and say where the blow comes from. */
   throwCube(bearing: number): void {
-    if (this.exchange) return;
+    if (this.match) return;
+    const { controller, world } = this.fighter;
+    const { flightSeconds, standoffM, halfSize } = world.constants.cube;
     const [kg, speed] = [between(CUBE_KG), between(CUBE_SPEED)];
-    this.fighter.throwCube(kg, speed, this.headingOf(bearing));
+    // It starts inside the ropes, or they would stop it. In a corner, only the way to the middle has room.
+    const [x, y] = this.fighter.position;
+    const roomy = [bearing, bearing + Math.PI].find(
+      (way) => controller.roomTowards(way, 2 * halfSize) > ROOM_FOR_A_CUBE_M,
+    );
+    const from = roomy ?? Math.atan2(-y, -x);
+    const seconds = Math.min(flightSeconds, (controller.roomTowards(from, 2 * halfSize) - standoffM) / speed);
+    this.fighter.throwCube(kg, speed, this.headingOf(from), seconds);
     this.emit("cube", kg, speed);
     this.emit("change");
   }
 
   /** It replaces one that has not begun, or those made during a pause would add up without limit. */
   shove(newtons: number, bearing: number): void {
-    if (this.exchange) return;
+    if (this.match) return;
     this.nextShove = { newtons, bearing };
     this.emit("shove", newtons, bearing);
   }
 
   /** A direction along the floor, as the stick (forward, left) that asks for it. */
   stickFor(direction: Vector): Vector {
-    return yawed(direction, -this.fighter.controller.state.heading);
+    return yawed(direction, -this.fighters[0].controller.state.heading);
   }
 
   /** The target in the air: of the technique under way or, in the stance, of the chosen one. */
   get airTarget(): { position: Vector; radius: number; live: boolean } | null {
     const { state, library } = this.fighter.controller;
-    if (this.exchange) return null;
+    if (this.match) return null;
     if (state.inTechnique) {
       const { strike } = library.info(state.clip);
       return strike && !state.onProp ? { position: state.target, radius: strike.radius, live: true } : null;
@@ -246,6 +275,23 @@ export class Game {
     return [this.choice.technique, ...this.fighter.techniques].find((info) => info?.strike);
   }
 
+  private throwAlone({ name, strike, hold }: ClipInfo, held: boolean): void {
+    const { fighter, round } = this;
+    const { height, surface } = this.choice;
+    const at = (strike && (round?.padFor(name)?.at ?? this.choice.at)) ?? undefined;
+    const refusal = at && whyOutOfReach(fighter, name, at);
+    if (refusal) {
+      this.presses.refuse(name, "Out of reach", `It lands ${refusal}.`);
+      return;
+    }
+    if (held && hold) fighter.hold(name);
+    else fighter.press(name, height, surface === "bag" ? "bag" : "air", at);
+    const card = this.presses.afterPress(fighter, name);
+    if (strike) round?.afterStrikePressed(card);
+    this.propsStale = false;
+    this.emit("press", name);
+  }
+
   private stepFighter(): void {
     const { fighter, nextShove } = this;
     if (nextShove) fighter.shove(nextShove.newtons, this.headingOf(nextShove.bearing));
@@ -258,7 +304,7 @@ export class Game {
   }
 
   private standUp(): void {
-    this.exchange?.startAgain();
+    this.match?.restart();
     // Neurons stay held through a fall, or whatever caused it would be undone unasked.
     const held = [...this.fighter.held];
     this.fighter.reset(Math.random());

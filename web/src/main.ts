@@ -6,9 +6,11 @@ import "./ui/keypad.css";
 import "./ui/readouts.css";
 import "./ui/brain/panel.css";
 import "./ui/brain/silencing.css";
+import "./ui/brain/tactician.css";
 import "./ui/bodies.css";
 import "./ui/layout.css";
 import "./ui/compact.css";
+import "./ui/sparring.css";
 import type { Handle } from "./app";
 import { element } from "./ui/dom";
 import { showFailure, showProgress } from "./ui/splash";
@@ -31,11 +33,11 @@ async function start(): Promise<void> {
   if (typeof WebAssembly === "undefined") {
     return showFailure("This page needs WebAssembly, which is missing or turned off in this browser.");
   }
-  const [{ fetchBody, ...body }, { run }] = await Promise.all([
+  const [{ fetchBody, contenders, ...body }, { run }] = await Promise.all([
     import("./load").then(({ load }) => load(showProgress)),
     import("./app"),
   ]);
-  window.nakmuay = run(body, fetchBody, canvas, context);
+  window.nakmuay = run(body, contenders, fetchBody, canvas, context);
 }
 
 start().catch((error) => showFailure("The page could not start.", error));

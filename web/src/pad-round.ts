@@ -14,6 +14,9 @@ const VERDICT_SECONDS = 0.5;
 /** The pads are held for a fighter who has turned and stepped in by this much. */
 const TURN_RAD: Span = [-0.25, 0.25];
 const STEP_M: Span = [-0.05, 0.3];
+/** With less room ahead than this, they are held so as to take him back and round, away from the ropes. */
+const ROOM_M = 2;
+const STEP_BACK_M: Span = [-0.25, -0.1];
 /** Each pad is then off its usual place by up to this share of what its strike can aim without a step. */
 const LEEWAY_SHARE = 0.5;
 
@@ -153,8 +156,14 @@ export class PadRound {
     const between = ([low, high]: Span) => low + (high - low) * random();
     const calls = callsFor(fighter);
     const names = calls[Math.floor(random() * calls.length)];
-    const heading = controller.state.heading + between(TURN_RAD);
-    const place = add(controller.standingPlace(), yawed([between(STEP_M), 0], heading));
+    const facing = controller.state.heading;
+    const cramped = controller.roomTowards(facing) < ROOM_M;
+    const [right, left] = [-1, 1].map((side) => controller.roomTowards(facing + (side * Math.PI) / 2));
+    const heading = facing + (cramped ? TURN_RAD[Number(left > right)] : between(TURN_RAD));
+    const place = add(
+      controller.standingPlace(),
+      yawed([between(cramped ? STEP_BACK_M : STEP_M), 0], heading),
+    );
     const call = names.map((technique) => {
       const clip = fighter.clipOf(technique);
       const { target, heights, approach } = controller.library.requireStrike(clip);

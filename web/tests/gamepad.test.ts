@@ -2,9 +2,13 @@ import { expect, test } from "vitest";
 import type { Commands } from "../src/ui/commands";
 import { Gamepads } from "../src/ui/gamepad";
 
-function setUp() {
+function setUp(sparring = false) {
   const called: string[] = [];
-  const commands = new Proxy({}, { get: (_, name: string) => () => called.push(name) });
+  const record = (name: string) => (_?: unknown, technique?: string) => called.push(technique ?? name);
+  const commands = new Proxy(
+    {},
+    { get: (_, name: string) => (name === "sparring" ? sparring : record(name)) },
+  );
   return { called, gamepads: new Gamepads(commands as Commands) };
 }
 
@@ -17,6 +21,12 @@ test("a held button acts once, and the one that throws also lets go", () => {
   const { called, gamepads } = setUp();
   for (const down of [true, true, false, true]) gamepads.poll(pad([], down, !down));
   expect(called).toEqual(["press", "cube", "letGo", "press"]);
+});
+
+test("in a bout each button throws its own technique, and none throws a cube", () => {
+  const { called, gamepads } = setUp(true);
+  for (const down of [true, true, false]) gamepads.poll(pad([], false, down, !down));
+  expect(called).toEqual(["right_body_kick", "letGo", "jab"]);
 });
 
 test("a drifting stick is at rest, and a full push is one", () => {

@@ -19,6 +19,17 @@ test("a shipped technique has its place whatever the policy's order", () => {
   expect(punches.map(({ name }) => keysOf(pagesOf(punches), name))).toEqual(["3", "2", "1"]);
 });
 
+test("in a bout the numbers throw the basics, and every other technique keeps two keys", () => {
+  const basics = ["check", "jab"].map((name) => ({ name, family: "defence" }) as ClipInfo);
+  const pages = pagesOf([...basics, ...family("punch", 1), ...family("kick", 1)], true);
+  expect(["jab", "check", "punch0", "kick0"].map((name) => keysOf(pages, name))).toEqual([
+    "1",
+    "2",
+    "U 1",
+    "K 1",
+  ]);
+});
+
 test("a tenth of a kind gets a page and a key of its own, for as long as keys last", () => {
   const pages = pagesOf(family("punch", 46));
   expect(pages.map(({ label }) => label).slice(0, 2)).toEqual(["Punch", "Punch 2"]);

@@ -6,6 +6,8 @@ import { loadBout, loadDecider, loadFighter } from "./load";
 const WARM_UP_TICKS = 150;
 const TICKS = 1000;
 const TICKS_BETWEEN_EVENTS = 100;
+/** Short enough to start inside the ropes. */
+const CUBE_FLIGHT_SECONDS = 0.15;
 
 const [folder, tactics] = process.argv.slice(2);
 const fighter = await loadFighter(folder);
@@ -19,7 +21,7 @@ function alone(tick: number): void {
   const event = tick / TICKS_BETWEEN_EVENTS;
   if (Number.isInteger(event)) {
     fighter.walk(event % 3 === 1 ? -0.6 : 0, 0);
-    if (event % 3 === 0) fighter.throwCube(5, 7, 70 * event);
+    if (event % 3 === 0) fighter.throwCube(5, 7, 70 * event, CUBE_FLIGHT_SECONDS);
     if (event % 3 === 2 && techniques.length) {
       fighter.press(techniques[event % techniques.length].name, "middle", "bag");
     }
@@ -43,4 +45,9 @@ function timesRealTime(play: (tick: number) => void): number {
   return (TICKS * fighter.world.constants.tickSeconds) / ((user + system) / 1e6);
 }
 
-console.log(JSON.stringify({ "one fighter": timesRealTime(alone), "two fighters and their tacticians": timesRealTime(sparring) }));
+console.log(
+  JSON.stringify({
+    "one fighter": timesRealTime(alone),
+    "two fighters and their tacticians": timesRealTime(sparring),
+  }),
+);

@@ -7,8 +7,14 @@ import type { World } from "../physics/world";
 export const towardsHim = (bearing: number): Vector => [-Math.cos(bearing), -Math.sin(bearing), 0];
 
 /** Launch the cube on the arc that reaches the chest, as it is now, at `speed`. */
-export function throwCube(world: World, kg: number, speed: number, bearing: number): void {
-  const { standoffM, descentRad, flightSeconds, lowestLaunchM } = world.constants.cube;
+export function throwCube(
+  world: World,
+  kg: number,
+  speed: number,
+  bearing: number,
+  flightSeconds: number,
+): void {
+  const { standoffM, descentRad, lowestLaunchM } = world.constants.cube;
   const inwards = towardsHim(bearing);
   const arrival = subtract(vectorAt(world.xpos, world.id("body", "chest")), scale(inwards, standoffM));
   const descending = subtract(scale(inwards, Math.cos(descentRad)), [0, 0, Math.sin(descentRad)]);

@@ -2,8 +2,10 @@
 
 import { Fighter } from "../fighter";
 import type { Game } from "../game";
+import type { FighterHandle } from "../handle";
 import type { BrainSettings } from "../manifest";
 import type { World } from "../physics/world";
+import { CORNERS } from "../sparring/rules";
 import { History } from "./history";
 import { drawAtRandom, jointShares, type Rest } from "./signals";
 import { type Answer, type Move, Survey } from "./survey";
@@ -26,7 +28,11 @@ export class Brain {
   /** The hidden layer that is shown and silenced, from 1. */
   layer: number;
   preset: Preset | null = null;
+  /** In a match, whom it follows: 0 for red and 1 for blue. */
+  corner = 1;
   private watching = false;
+  /** The latest that have been marked, in a match. The scorer makes a new state for each technique. */
+  private marked: { technique?: object; blow?: object } = {};
   private measuring: Generator<void, void> | null = null;
   private lastAnswers: Answer[] | undefined;
   private readonly joints: number[][];
@@ -51,6 +57,7 @@ export class Brain {
     game.on("press", (technique) => this.history.mark("press", technique), signal);
     game.on("shove", (newtons) => this.history.mark("blow", `${newtons.toFixed(0)} N`), signal);
     game.on("cube", () => this.history.mark("blow", "cube"), signal);
+    game.on("cast", () => this.history.clear(), signal);
     game.on("reset", () => this.afterReset(), signal);
   }
 
@@ -71,6 +78,16 @@ export class Brain {
     this.history.clear();
     this.record();
     this.measure();
+  }
+
+  /** Both in a match have the policy that was surveyed. */
+  get fighter(): FighterHandle {
+    return this.game.match?.bout.fighters[this.corner] ?? this.game.fighter;
+  }
+
+  follow(corner: number): void {
+    [this.corner, this.preset] = [corner, null];
+    this.watch(this.watching);
   }
 
   get move(): Move {
@@ -110,26 +127,42 @@ export class Brain {
     const { rest } = this;
     if (!rest) return;
     const levels = neurons.map((neuron) => rest.mean[neuron]);
-    this.game.fighter.silence(this.layer, neurons, levels);
+    this.fighter.silence(this.layer, neurons, levels);
     this.preset = null;
   }
 
   restore(): void {
-    this.game.fighter.held.clear();
+    for (const { held } of this.game.fighters) held.clear();
     this.preset = null;
   }
 
   private afterReset(): void {
     this.history.mark("reset", "reset");
-    if (!this.game.fighter.held.size) this.preset = null;
+    if (!this.fighter.held.size) this.preset = null;
   }
 
   private record(): void {
     if (!this.watching) return;
-    const { neurons, effort, forecast, mode, world } = this.game.fighter;
+    if (this.game.match) this.markTheFight();
+    const { neurons, effort, forecast, mode, controller } = this.fighter;
     const joints = jointShares(effort, this.joints);
-    const muscles = Float32Array.from(this.settings.muscles, ({ index }) => world.activation[index]);
+    const muscles = Float32Array.from(
+      this.settings.muscles,
+      ({ index }) => controller.view.activation[index],
+    );
     this.history.add({ neurons, joints, muscles, forecast, surviving: mode === "survive" });
+  }
+
+  /** His corner presses without telling the game, so his techniques are marked as they begin. */
+  private markTheFight(): void {
+    const { technique, controller, arena } = this.fighter;
+    const blow = arena.blows.filter(({ who, clean }) => clean && who !== CORNERS[this.corner]).at(-1);
+    const { marked, history } = this;
+    if (history.moments.length) {
+      if (technique && controller.scorer.state !== marked.technique) history.mark("press", technique);
+      if (blow && blow !== marked.blow) history.mark("blow", `hit: ${blow.where}`);
+    }
+    this.marked = { technique: controller.scorer.state, blow };
   }
 
   private measure(): void {

@@ -143,11 +143,12 @@ export class Controller {
     return flow.standingPlace(this.state, this.senses, this.library, this.settings);
   }
 
-  /** Metres from his centre of mass to the ropes, along a bearing in the world. */
-  roomTowards(bearing: number): number {
-    const { halfWidthM } = this.view.constants.ropes;
+  /** Metres from his centre of mass to `marginM` inside the ropes, along a bearing in the world. */
+  roomTowards(bearing: number, marginM = 0): number {
+    const halfWidthM = this.view.constants.ropes.halfWidthM - marginM;
     const alongEach = [Math.cos(bearing), Math.sin(bearing)].map(
-      (way, axis) => (halfWidthM - Math.sign(way) * this.senses.comWorld[axis]) / Math.max(Math.abs(way), 1e-6),
+      (way, axis) =>
+        (halfWidthM - Math.sign(way) * this.senses.comWorld[axis]) / Math.max(Math.abs(way), 1e-6),
     );
     return Math.min(...alongEach);
   }

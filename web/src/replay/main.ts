@@ -57,7 +57,6 @@ function show(at = tick, play = playing): void {
 function load(): void {
   take = new Take(recording, recording.segments[segment.selectedIndex]);
   neurons = take.neurons(layer.selectedIndex);
-  view?.ring.recentre();
   show();
 }
 

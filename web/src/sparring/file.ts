@@ -13,7 +13,8 @@ interface Description {
 export function decodeTactics(file: Uint8Array): Tactics {
   const container = new Container<Description>(file, "tactics");
   const { format, repertoire } = container.description;
-  if (format !== FORMAT) throw new Error(`The tactics file has format ${format}, and the page reads ${FORMAT}.`);
+  if (format !== FORMAT)
+    throw new Error(`The tactics file has format ${format}, and the page reads ${FORMAT}.`);
   const known = new Repertoire(repertoire.strikes, repertoire.defences);
   return new Tactics(known, container.network("actor"), container.network("critic"));
 }

@@ -2,7 +2,16 @@
 
 import type { Blow } from "../arena/blows";
 import type { Constants } from "../manifest";
-import { type ByCorner, byCorner, CORNERS, type Corner, judgeRound, otherThan, type Scorecard, wear } from "./rules";
+import {
+  type ByCorner,
+  byCorner,
+  CORNERS,
+  type Corner,
+  judgeRound,
+  otherThan,
+  type Scorecard,
+  wear,
+} from "./rules";
 
 const LATEST_BLOWS = 8;
 

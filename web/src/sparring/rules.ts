@@ -12,7 +12,9 @@ export const byCorner = (of: (corner: Corner) => number): ByCorner => ({ red: of
 
 export function points({ clean, limb, where, impulse }: Blow, rules: Rules): number {
   if (!clean) return 0;
-  return (rules.pointsWith[limb] * rules.pointsOn[where] * (1 + Math.min(impulse / rules.solidImpulse, 2))) / 2;
+  return (
+    (rules.pointsWith[limb] * rules.pointsOn[where] * (1 + Math.min(impulse / rules.solidImpulse, 2))) / 2
+  );
 }
 
 /** The share that this blow takes of all that a fighter can stand. */

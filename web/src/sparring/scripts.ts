@@ -3,7 +3,18 @@
 import { NO_BUTTON } from "../control/command";
 import { FIRST_BUTTON } from "../policy/policy";
 import type { Style } from "./constants";
-import { BACK, type Choice, type Decider, draw, IN, LEFT, type Random, RIGHT, type Sight, STAY } from "./sight";
+import {
+  BACK,
+  type Choice,
+  type Decider,
+  draw,
+  IN,
+  LEFT,
+  type Random,
+  RIGHT,
+  type Sight,
+  STAY,
+} from "./sight";
 
 /** It makes the same draws as Python's, in the same order, whether it needs them or not. */
 export class Script implements Decider {

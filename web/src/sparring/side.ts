@@ -150,7 +150,8 @@ export class Side {
     const waiting = state.queuedClip !== NO_BUTTON;
     const square = Math.abs(Math.atan2(place[1], place[0])) < widestBearingRad;
     const ready = Math.min(library.info(state.clip).ready || Infinity, library.seconds(state.clip));
-    const free = !state.inTechnique || (library.secondsInto(state) >= ready - aheadOfReadySeconds && !waiting);
+    const free =
+      !state.inTechnique || (library.secondsInto(state) >= ready - aheadOfReadySeconds && !waiting);
     return library.infos.map(({ name, strike }, clip) => {
       if (!free || clip < FIRST_BUTTON || !policy.skills.includes(name)) return false;
       if (!strike) return true;

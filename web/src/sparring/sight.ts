@@ -57,5 +57,8 @@ export function draw(weights: Vector, random: Random): number {
     return total;
   });
   const drawn = random() * total;
-  return Math.max(totals.findIndex((reached) => reached > drawn), 0);
+  return Math.max(
+    totals.findIndex((reached) => reached > drawn),
+    0,
+  );
 }

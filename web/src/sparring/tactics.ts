@@ -58,15 +58,28 @@ export class Repertoire {
     const pressed = [...this.strikes.flatMap((name) => zones.map(() => name)), ...this.defences];
     const zoneOf = (press: number) => ((press % zones.length) + zones.length) % zones.length;
     return [
-      ...steps.map(({ name }, step) => ({ name, button: NO_BUTTON, zone: zoneOf(step - steps.length), step })),
-      ...pressed.map((name, press) => ({ name, button: clipOf(name, library), zone: zoneOf(press), step: STAY })),
+      ...steps.map(({ name }, step) => ({
+        name,
+        button: NO_BUTTON,
+        zone: zoneOf(step - steps.length),
+        step,
+      })),
+      ...pressed.map((name, press) => ({
+        name,
+        button: clipOf(name, library),
+        zone: zoneOf(press),
+        step: STAY,
+      })),
     ];
   }
 }
 
 /** A fighter who lacks the button has `NO_BUTTON` for it. */
 function clipOf(button: string, library: Library): number {
-  return Math.max(library.infos.findIndex(({ name }) => name === button), NO_BUTTON);
+  return Math.max(
+    library.infos.findIndex(({ name }) => name === button),
+    NO_BUTTON,
+  );
 }
 
 /** They are all zero for NaN. */

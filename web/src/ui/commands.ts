@@ -23,7 +23,11 @@ export class Commands {
   ) {}
 
   get pages(): Page[] {
-    return pagesOf(this.game.fighter.techniques);
+    return pagesOf(this.game.fighter.techniques, this.sparring);
+  }
+
+  get sparring(): boolean {
+    return this.game.match !== null;
   }
 
   readonly cancel = () => {
@@ -35,7 +39,7 @@ export class Commands {
   readonly shove = () => this.game.shove(KEY_SHOVE_N, this.bearingInView());
   readonly pause = () => this.game.togglePause();
   readonly slow = () => this.game.toggleSlowMotion();
-  readonly brain = () => this.game.exchange || this.panel.toggle();
+  readonly brain = () => this.panel.toggle();
   readonly body = () => this.bodies.pickNext();
   readonly next = () => this.pickBy(1);
   readonly previous = () => this.pickBy(-1);
@@ -48,10 +52,12 @@ export class Commands {
     this.game.choose({ height: HEIGHTS[(HEIGHTS.indexOf(this.game.choice.height) + 1) % HEIGHTS.length] });
   };
 
-  readonly exchange = () => {
-    // The panel shows the player's fighter, who stands still meanwhile.
-    if (!element("brain-panel").hidden) this.panel.toggle();
-    this.game.watchExchange(!this.game.exchange);
+  readonly spar = () => this.game.spar(!this.sparring);
+  readonly rematch = () => this.game.reset();
+
+  readonly opponent = () => {
+    const { contenders, lineup } = this.game;
+    this.game.spar(true, { blue: contenders[(contenders.indexOf(lineup.blue) + 1) % contenders.length] });
   };
 
   readonly reset = () => {
@@ -77,13 +83,19 @@ export class Commands {
     this.game.throwTechnique(technique, true);
   }
 
+  /** The same by name. It does nothing if the policy lacks that technique. */
+  pressNamed(holder: unknown, name: string): void {
+    const technique = this.game.fighter.techniques.find((info) => info.name === name);
+    if (technique) this.press(holder, technique);
+  }
+
   letGo(holder = this.holder): void {
-    if (holder === this.holder) this.game.fighter.release();
+    if (holder === this.holder) this.game.player?.release();
   }
 
   private pickBy(step: number): void {
     const { game } = this;
-    const techniques = this.pages.flatMap((page) => page.techniques);
+    const techniques = pagesOf(game.fighter.techniques).flatMap((page) => page.techniques);
     if (!game.choice.technique) return;
     const index = techniques.indexOf(game.choice.technique) + step;
     game.choose({ technique: techniques.at(index % techniques.length) });

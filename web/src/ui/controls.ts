@@ -10,7 +10,8 @@ const BUTTONS = [
   "again",
   "cancel",
   "cube",
-  "exchange",
+  "spar",
+  "rematch",
   "glow",
   "brain",
   "pause",
@@ -42,8 +43,9 @@ export class Controls {
       if (name === "surface") game.choose({ surface: value as Choice["surface"] });
     });
     // After a click, Space and the arrows go back to the fighter. Focus that came by Tab stays.
+    // A menu would close if it lost the focus here, so it gives that up once it has changed.
     hud.addEventListener("pointerup", () =>
-      setTimeout(() => hud.querySelector<HTMLElement>(":focus")?.blur()),
+      setTimeout(() => hud.querySelector<HTMLElement>(":focus:not(select)")?.blur()),
     );
     game.on("body", () => this.fitPolicy());
     game.on("change", () => this.show());
@@ -77,10 +79,10 @@ export class Controls {
   }
 
   private show(): void {
-    const { paused, slow, choice, exchange } = this.game;
-    document.body.classList.toggle("watching", Boolean(exchange));
-    element("exchange").ariaPressed = String(Boolean(exchange));
-    element("brain").toggleAttribute("disabled", Boolean(exchange));
+    const { paused, slow, choice, match, player } = this.game;
+    document.body.classList.toggle("sparring", Boolean(match));
+    document.body.classList.toggle("watching", !player);
+    element("spar").ariaPressed = String(Boolean(match));
     element("pause").ariaPressed = String(paused);
     element("slow").ariaPressed = String(slow);
     const chosen: Record<string, string | null> = {

@@ -9,7 +9,7 @@ const TAPS = {
   Backspace: "cancel",
   KeyC: "cube",
   KeyX: "shove",
-  KeyT: "exchange",
+  KeyT: "spar",
   KeyG: "glow",
   KeyN: "brain",
   KeyV: "body",
@@ -79,6 +79,11 @@ export class Keyboard {
     if (event.key === "Enter" && event.repeat) event.preventDefault();
     if (code === "Space" && target instanceof HTMLButtonElement) return;
     if (code.startsWith("Arrow") && target instanceof HTMLInputElement) return;
+    if (target instanceof HTMLSelectElement) {
+      if (code === "Space" || code.startsWith("Arrow")) return;
+      // A letter would also pick the entry that begins with it, and so start another bout.
+      if (code.startsWith("Key") || code.startsWith("Digit")) event.preventDefault();
+    }
 
     this.held.add(code);
     const command = TAPS[code as keyof typeof TAPS];

@@ -21,7 +21,7 @@ export class Keypad {
     private readonly game: Game,
     private readonly commands: Commands,
   ) {
-    game.on("body", () => this.build());
+    game.on("cast", () => this.build());
     game.on("change", () => this.update());
     this.build();
   }
@@ -30,8 +30,10 @@ export class Keypad {
   update(): void {
     const [chosen, called] = [this.game.choice.technique, this.game.round?.next?.technique];
     if (chosen === this.chosen && called === this.called) return;
+    const holding =
+      chosen && chosen !== this.chosen ? this.pages.filter(({ buttons }) => buttons.has(chosen.name)) : [];
+    if (holding.length && !holding.some(({ tab }) => tab.checked)) this.turnTo(holding[0]);
     for (const page of this.pages) {
-      if (chosen && chosen !== this.chosen && page.buttons.has(chosen.name)) this.turnTo(page);
       page.tab.parentElement?.classList.toggle("called", called !== undefined && page.buttons.has(called));
       for (const [name, button] of page.buttons) {
         button.ariaCurrent = String(name === chosen?.name);
@@ -60,6 +62,7 @@ export class Keypad {
     element("pages").replaceChildren(...this.pages.map(({ sheet }) => sheet));
     this.chosen = undefined;
     this.update();
+    if (this.commands.sparring) this.turnTo(this.pages[0]);
   }
 
   private turnTo(page: ShownPage): void {

@@ -4,7 +4,7 @@ import type { ClipInfo } from "../policy/policy";
 
 export interface Page {
   label: string;
-  /** The letter that comes before a technique's number. Punches need none, and null has no keys at all. */
+  /** The letter that comes before a technique's number. The first page needs none, and null has no keys at all. */
   key: string | null;
   techniques: ClipInfo[];
 }
@@ -27,20 +27,26 @@ const ORDER = `
 /** For a kind that needs more than one page. */
 const SPARE_KEYS = ["U", "I", "O", "Y"];
 
-export function pagesOf(techniques: ClipInfo[]): Page[] {
+/** Enough to fight with, on one page. */
+const BASICS = "jab cross lead_hook low_kick right_body_kick teep rear_knee cover check".split(" ");
+
+/** For a bout the basics come first, and the punches then need a letter. */
+export function pagesOf(techniques: ClipInfo[], forABout = false): Page[] {
   const spareKeys = [...SPARE_KEYS];
+  const basics = forABout ? BASICS.flatMap((name) => techniques.filter((info) => info.name === name)) : [];
   const place = ({ name }: ClipInfo) => (ORDER.includes(name) ? ORDER.indexOf(name) : ORDER.length);
   const familyOf = ({ family }: ClipInfo) => (KINDS.some((kind) => kind.family === family) ? family : null);
-  return KINDS.flatMap(({ label, key, family }) => {
+  const pages = KINDS.flatMap(({ label, key, family }) => {
     const members = techniques
       .filter((info) => familyOf(info) === family)
       .sort((a, b) => place(a) - place(b));
     return Array.from({ length: Math.ceil(members.length / PAGE_SIZE) }, (_, index) => ({
       label: index ? `${label} ${index + 1}` : label,
-      key: index ? (spareKeys.shift() ?? null) : key,
+      key: index || (basics.length && !key) ? (spareKeys.shift() ?? null) : key,
       techniques: members.slice(index * PAGE_SIZE, (index + 1) * PAGE_SIZE),
     }));
   });
+  return basics.length ? [{ label: "Basic", key: "", techniques: basics }, ...pages] : pages;
 }
 
 /** Such as "2" or "K 3", or nothing if it has none. */

@@ -25,7 +25,7 @@ export function listenToPointers(
   /** Where the only pointer went down, for as long as it has stayed there. */
   let tap: { x: number; y: number } | null = null;
 
-  const canShove = (x: number, y: number) => !game.exchange && view.isOnHim(x, y);
+  const canShove = (x: number, y: number) => !game.match && view.isOnHim(x, y);
 
   function lineUpShove(x: number, y: number): void {
     if (!shoveStart) return;

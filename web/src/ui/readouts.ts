@@ -1,30 +1,25 @@
 /** The words and numbers over the picture: his mode, the card, and a line of news. */
 
-import type { Blow } from "../arena/blows";
-import type { Exchange } from "../exchange";
 import type { Game } from "../game";
 import type { FighterHandle } from "../handle";
 import type { Card } from "../presses";
-import type { View } from "../view/view";
 import { element, readable, setMarks, setText } from "./dom";
 import { RoundCard } from "./round-card";
+import { refereesCall, showScoreboard } from "./scoreboard";
 
 const NOTE_MS = 2500;
 const HINT_MS = 9000;
+const INTRODUCTION_MS = 5000;
 const FULL_PACE = 0.85;
-const CORNERS = ["red", "blue"] as const;
 
 export class Readouts {
   private latest = { text: "", untilMs: 0 };
   private readonly roundCard = new RoundCard();
 
-  constructor(
-    private readonly game: Game,
-    private readonly view: View,
-  ) {
+  constructor(private readonly game: Game) {
     game.on("shove", (newtons) => this.note(`Shove: ${newtons.toFixed(0)} N`));
     game.on("cube", (kg, speed) => this.note(`Cube: ${kg.toFixed(1)} kg at ${speed.toFixed(1)} m/s`));
-    game.on("cast", () => this.note(game.exchange ? "A simple script drives each" : ""));
+    game.on("cast", () => this.note(game.match?.player ? game.lineup.blue.description : "", INTRODUCTION_MS));
     game.on("news", (text) => this.note(text));
     this.note("Tap the air to aim. Drag on him to shove him", HINT_MS);
   }
@@ -34,19 +29,15 @@ export class Readouts {
   }
 
   update(): void {
-    const { exchange } = this.game;
-    element("tally").hidden = !exchange;
-    if (exchange) showExchange(exchange);
-    else this.showFighter();
+    const { match, fighter } = this.game;
+    element("scoreboard").hidden = !match;
+    if (match) {
+      showScoreboard(match);
+      showMode(...refereesCall(match));
+    } else showMode(fighter.mode, activityOf(fighter));
     setText(element("note"), this.news());
     this.showCard();
     this.roundCard.show(this.game);
-  }
-
-  private showFighter(): void {
-    const { mode } = this.game.fighter;
-    showMode(mode, activityOf(this.game.fighter));
-    if (this.view.ring.moving && mode === "walk") this.note("The ropes are scenery: the ring moves with him");
   }
 
   private news(): string {
@@ -92,28 +83,4 @@ function showMode(mode: string, text: string): void {
   const label = element("mode");
   if (label.dataset.mode !== mode) label.dataset.mode = mode;
   setText(label, readable(text));
-}
-
-function showExchange({ bout, blows, falls }: Exchange): void {
-  const fallen = CORNERS.filter((corner) => bout[corner].floored);
-  const rising = fallen.every((corner) => bout[corner].mode === "rising");
-  if (!fallen.length) showMode("stance", "exchange");
-  else showMode(rising ? "rising" : "down", `${fallen.join(" and ")} ${rising ? "getting up" : "down"}`);
-  for (const [index, corner] of CORNERS.entries()) {
-    const own = blows.filter(({ who }) => who === corner);
-    const clean = own.filter((blow) => blow.clean).length;
-    const cells = element(`tally-${corner}`).querySelectorAll("b");
-    for (const [cell, count] of [clean, own.length - clean, falls[index]].entries()) {
-      setText(cells[cell], `${count}`);
-    }
-  }
-  setText(element("last-blow"), describe(blows.at(-1)));
-}
-
-function describe(blow: Blow | undefined): string {
-  if (!blow) return "No blow yet.";
-  const { who, technique, clean, where, speed } = blow;
-  return readable(
-    `${who}'s ${technique} ${clean ? "hit" : "was blocked by"} the ${where} at ${speed.toFixed(1)} m/s.`,
-  );
 }

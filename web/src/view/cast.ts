@@ -8,6 +8,8 @@ export type Place = (object: Object3D, body: string) => void;
 
 export type PropSizes = Pick<Constants, "hangingProps" | "cube">;
 
+export type RopeSizes = Pick<Constants["ropes"], "halfWidthM" | "heightsM" | "radiusM">;
+
 export interface Muscles {
   look: MuscleLook;
   /** Fill `points` with the muscle's path, evenly spaced, in the world. */
@@ -49,12 +51,23 @@ export interface Shove {
   bearing: number;
 }
 
+/** Where a blow landed. */
+export interface BlowMark {
+  position: ArrayLike<number>;
+  clean: boolean;
+  /** In N·s. */
+  impulse: number;
+  ageSeconds: number;
+}
+
 /** What one frame shows besides the bodies. */
 export interface Overlay {
   /** For each fighter, each hinge's torque as a share of its maximum. It makes his joints glow. */
   effort?: (ArrayLike<number> | undefined)[];
   target?: Target;
   pads?: Pad[];
+  /** They fade with age. */
+  blows?: BlowMark[];
   /** An arrow at the chest of `fighter`, who is otherwise the first. It fades with age. */
   shove?: Shove & { ageSeconds: number; fighter?: number };
 }

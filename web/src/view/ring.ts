@@ -1,8 +1,7 @@
-/** The ring. It is scenery: the physics has an endless floor and no ropes, so the ring keeps up with him. */
+/** The canvas of the ring, and its ropes where the physics has them. */
 
 import {
   BoxGeometry,
-  CatmullRomCurve3,
   CylinderGeometry,
   Group,
   MathUtils,
@@ -13,46 +12,44 @@ import {
   PlaneGeometry,
   RepeatWrapping,
   type Texture,
-  TubeGeometry,
   Vector3,
 } from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
+import type { RopeSizes } from "./cast";
 import { painted, writeName } from "./paint";
 
-const ROPES_M = 3.4;
-const APRON_M = ROPES_M + 0.55;
-/** He can go this far from the middle before the ring moves. It leaves room for a kick or the bag. */
-const FREE_M = ROPES_M - 1.3;
+/** From the middle to the edge of the canvas, and to the square that is painted on it. */
+const APRON_M = 3.75;
+const SQUARE_M = 2.85;
 const WEAVE_M = 0.5;
-const ROPES: [heightM: number, colour: string][] = [
-  [0.42, "#62666f"],
-  [0.72, "#14327c"],
-  [1.02, "#62666f"],
-  [1.32, "#7c0b16"],
-];
+/** From the lowest. */
+const ROPE_COLOURS = ["#62666f", "#14327c", "#62666f", "#7c0b16"];
+/** Ropes that would hide him still show faintly when he is near enough to be stopped by them. */
+const FAINTEST_ROPES = 0.35;
 const CORNER_COLOURS = ["#b3121f", "#5a5e68", "#1b4fc0", "#5a5e68"];
 
 interface Fading {
   group: Group;
   outward: Vector3;
   distanceM: number;
+  faintest: number;
 }
 
 export class Ring {
   readonly group = new Group();
-  /** Whether it moved in the last frame. */
-  moving = false;
-  private readonly weave = weaveTexture();
   private readonly fading: Fading[] = [];
 
-  constructor() {
-    const cloth = new MeshLambertMaterial({ map: canvasTexture(), aoMap: this.weave, dithering: true });
+  constructor(ropes?: RopeSizes) {
+    const cloth = new MeshLambertMaterial({ map: canvasTexture(), aoMap: weaveTexture(), dithering: true });
     const canvas = new Mesh(new PlaneGeometry(2 * APRON_M, 2 * APRON_M), cloth);
     canvas.receiveShadow = true;
     this.group.add(canvas);
     for (const [quarter, colour] of CORNER_COLOURS.entries()) {
-      this.addFading(side(), (quarter * Math.PI) / 2, ROPES_M);
-      this.addFading(corner(colour), ((quarter + 0.5) * Math.PI) / 2, ROPES_M * Math.SQRT2 - 1.2);
+      if (ropes) {
+        this.addFading(side(ropes), (quarter * Math.PI) / 2, ropes.halfWidthM, FAINTEST_ROPES);
+        const postM = ropes.halfWidthM * Math.SQRT2 - 1.2;
+        this.addFading(corner(ropes, colour), ((quarter + 0.5) * Math.PI) / 2, postM, 0);
+      }
       const edge = new Mesh(
         new BoxGeometry(0.03, 2 * APRON_M, 0.02).translate(APRON_M, 0, 0),
         new MeshBasicMaterial({ color: "#2552c4" }),
@@ -61,23 +58,12 @@ export class Ring {
     }
   }
 
-  recentre(): void {
-    this.group.position.set(0, 0, 0);
-  }
-
-  update(fighter: Vector3, camera: Vector3): void {
-    const { position } = this.group;
-    const x = MathUtils.clamp(position.x, fighter.x - FREE_M, fighter.x + FREE_M);
-    const y = MathUtils.clamp(position.y, fighter.y - FREE_M, fighter.y + FREE_M);
-    this.moving = Math.hypot(x - position.x, y - position.y) > 1e-3;
-    position.set(x, y, 0);
-    // The weave stays fixed in the world, so that a planted foot is not seen to slide over it.
-    this.weave.offset.set(x / WEAVE_M, y / WEAVE_M);
-
-    // Ropes and posts fade before they can come between him and the camera.
-    const fromMiddle = camera.clone().sub(position);
-    for (const { group, outward, distanceM } of this.fading) {
-      const opacity = 1 - MathUtils.smoothstep(fromMiddle.dot(outward), distanceM - 0.7, distanceM);
+  /** Ropes and posts fade before they can come between him and the camera. */
+  fade(focus: Vector3, camera: Vector3): void {
+    for (const { group, outward, distanceM, faintest } of this.fading) {
+      const inTheWay = MathUtils.smoothstep(camera.dot(outward), distanceM - 0.7, distanceM);
+      const near = MathUtils.smoothstep(focus.dot(outward), distanceM - 2, distanceM - 1);
+      const opacity = Math.max(1 - inTheWay, faintest * near);
       group.visible = opacity > 0;
       for (const mesh of group.children as Mesh<BoxGeometry, MeshStandardMaterial>[]) {
         mesh.material.opacity = opacity;
@@ -85,37 +71,39 @@ export class Ring {
     }
   }
 
-  private addFading(group: Group, yaw: number, distanceM: number): void {
+  private addFading(group: Group, yaw: number, distanceM: number, faintest: number): void {
     this.group.add(group.rotateZ(yaw));
-    this.fading.push({ group, outward: new Vector3(Math.cos(yaw), Math.sin(yaw), 0), distanceM });
+    this.fading.push({ group, outward: new Vector3(Math.cos(yaw), Math.sin(yaw), 0), distanceM, faintest });
   }
 }
 
 const vinyl = (color: string) => new MeshStandardMaterial({ color, roughness: 0.5, transparent: true });
 
 /** The ropes across +x. */
-function side(): Group {
-  const group = new Group();
-  for (const [z, colour] of ROPES) {
-    const sagging = [-1, 0, 1].map((end) => new Vector3(ROPES_M, end * ROPES_M, z - (end ? 0 : 0.025)));
-    group.add(new Mesh(new TubeGeometry(new CatmullRomCurve3(sagging), 16, 0.021, 10), vinyl(colour)));
+function side({ halfWidthM, heightsM, radiusM }: RopeSizes): Group {
+  const [group, outM] = [new Group(), halfWidthM + radiusM];
+  for (const [level, z] of heightsM.entries()) {
+    const rope = new CylinderGeometry(radiusM, radiusM, 2 * outM, 10).translate(outM, 0, z);
+    group.add(new Mesh(rope, vinyl(ROPE_COLOURS[level % ROPE_COLOURS.length])));
   }
-  for (const y of [-ROPES_M / 3, ROPES_M / 3]) {
-    group.add(new Mesh(new BoxGeometry(0.047, 0.04, 0.95).translate(ROPES_M, y, 0.85), vinyl("#14161c")));
+  const [low, high] = [Math.min(...heightsM), Math.max(...heightsM)];
+  for (const y of [-outM / 3, outM / 3]) {
+    const strap = new BoxGeometry(2.2 * radiusM, 0.04, high - low + 2.2 * radiusM);
+    group.add(new Mesh(strap.translate(outM, y, (low + high) / 2), vinyl("#14161c")));
   }
   return group;
 }
 
 /** A post and its pad, on +x. */
-function corner(colour: string): Group {
-  const distanceM = ROPES_M * Math.SQRT2;
+function corner({ halfWidthM, heightsM, radiusM }: RopeSizes, colour: string): Group {
+  const distanceM = (halfWidthM + radiusM) * Math.SQRT2;
   const post = new CylinderGeometry(0.055, 0.055, 1.5, 16).rotateX(Math.PI / 2);
   const pad = new RoundedBoxGeometry(0.2, 0.3, 1.2, 3, 0.06);
   const group = new Group().add(
     new Mesh(post.translate(distanceM + 0.35, 0, 0.75), vinyl("#1a1c22")),
     new Mesh(pad.translate(distanceM - 0.06, 0, 0.87), vinyl(colour)),
   );
-  for (const [z] of ROPES) {
+  for (const z of heightsM) {
     group.add(
       new Mesh(new BoxGeometry(0.35, 0.03, 0.03).translate(distanceM + 0.17, 0, z), vinyl("#555a66")),
     );
@@ -141,13 +129,13 @@ function canvasTexture(): Texture {
       pen.arc(0, 0, radiusM * pixelsPerM, 0, 2 * Math.PI);
       pen.stroke();
     }
-    const inset = (ROPES_M - 0.25) * pixelsPerM;
+    const inset = SQUARE_M * pixelsPerM;
     pen.lineWidth = 0.025 * pixelsPerM;
     pen.strokeRect(-inset, -inset, 2 * inset, 2 * inset);
     for (let quarter = 0; quarter < 4; quarter++) {
       pen.save();
       pen.rotate((quarter * Math.PI) / 2);
-      pen.translate(0, -2.25 * pixelsPerM);
+      pen.translate(0, -2.1 * pixelsPerM);
       writeName(pen, 0.56 * pixelsPerM, 3 * pixelsPerM, "rgba(225, 232, 245, 0.4)");
       pen.restore();
     }

@@ -12,7 +12,8 @@ import {
   WebGLRenderer,
 } from "three";
 import { buildArena, DARKNESS } from "./arena";
-import type { Cast, Overlay } from "./cast";
+import { BlowMarks } from "./blows";
+import type { Cast, Overlay, RopeSizes } from "./cast";
 import { Figure } from "./figure";
 import { Lighting } from "./lighting";
 import { ShoveArrow, TargetMarker } from "./markers";
@@ -31,14 +32,14 @@ const GRAB_M = 0.24;
 
 export class View {
   readonly orbit = new Orbit();
-  readonly ring = new Ring();
   /** One for each fighter of the cast. */
   figures: Figure[] = [];
   framesDrawn = 0;
 
   private readonly renderer: WebGLRenderer;
   private readonly scene = new Scene();
-  private readonly arena = buildArena();
+  private readonly ring: Ring;
+  private readonly blows = new BlowMarks();
   private readonly target = new TargetMarker();
   private readonly pads = new Pads();
   private readonly arrow = new ShoveArrow();
@@ -53,17 +54,21 @@ export class View {
   private slowSeconds = 0;
   private stale = true;
 
+  /** Give `ropes` only if the scene has them. */
   constructor(
     private readonly canvas: HTMLCanvasElement,
     context: WebGL2RenderingContext,
+    ropes?: RopeSizes,
   ) {
+    this.ring = new Ring(ropes);
     this.renderer = new WebGLRenderer({ canvas, context });
     this.renderer.toneMapping = ACESFilmicToneMapping;
     this.renderer.shadowMap.enabled = true;
     this.renderer.shadowMap.type = PCFShadowMap;
     this.lighting = new Lighting(this.renderer, this.scene);
     this.scene.background = new Color(DARKNESS);
-    this.scene.add(this.arena, this.ring.group, this.target.mesh, this.pads.group, this.arrow.group);
+    this.scene.add(buildArena(), this.ring.group);
+    this.scene.add(this.target.mesh, this.pads.group, this.blows.group, this.arrow.group);
     canvas.addEventListener("webglcontextrestored", () => {
       this.lighting.bakeReflections();
       this.redraw();
@@ -110,16 +115,16 @@ export class View {
   }
 
   /** Call `follow` first. While time stands still, this draws only after `redraw` or a move of the camera. */
-  render({ effort, target, pads = [], shove }: Overlay = {}): void {
+  render({ effort, target, pads = [], blows = [], shove }: Overlay = {}): void {
     const { camera, focus } = this.orbit;
     if (!this.stale && camera.matrixWorld.equals(this.drawnFrom)) return;
     for (const [index, figure] of this.figures.entries()) figure.finish(effort?.[index]);
     if (this.cast.props) this.props?.pose(this.cast.props.place, focus);
     this.target.show(target);
     this.pads.show(pads);
+    this.blows.show(blows);
     this.arrow.show(shove, this.segment("chest", shove?.fighter));
-    this.ring.update(focus, camera.position);
-    this.arena.position.copy(this.ring.group.position);
+    this.ring.fade(focus, camera.position);
     this.lighting.follow(focus);
     this.renderer.render(this.scene, camera);
     this.drawnFrom.copy(camera.matrixWorld);

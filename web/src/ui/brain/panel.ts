@@ -10,11 +10,13 @@ import { Charts } from "./charts";
 import type { Rows } from "./heatmap";
 import { neuronRows } from "./rows";
 import { Selection } from "./selection";
+import { TacticianCard } from "./tactician";
 
 interface Parts {
   brain: Brain;
   charts: Charts;
   selection: Selection;
+  tactician: TacticianCard;
 }
 
 export class BrainPanel {
@@ -54,20 +56,23 @@ export class BrainPanel {
 
   update(): void {
     if (!this.parts) return;
-    const { brain, selection } = this.parts;
-    const counts = [...this.game.fighter.held].map(([layer, levels]) => ({
-      layer,
-      count: levels.reduce((sum, level) => sum + Number(!Number.isNaN(level)), 0),
-    }));
+    const { brain, selection, tactician } = this.parts;
+    const counts = this.game.fighters
+      .flatMap(({ held }) => [...held])
+      .map(([layer, levels]) => ({
+        layer,
+        count: levels.reduce((sum, level) => sum + Number(!Number.isNaN(level)), 0),
+      }));
     const silenced = counts.reduce((sum, { count }) => sum + count, 0);
     // The badge outlasts the panel, or he would go on failing for no reason that can be seen.
     setText(element("silenced-badge"), silenced ? `${silenced}` : "");
     if (!this.open) return;
 
+    tactician.update();
     this.draw(this.parts, silenced);
     const { preset, answer, layer, move } = brain;
     const name = readable(move ?? "a shove");
-    const where = counts.map((held) => held.layer).sort();
+    const where = [...new Set(counts.map((held) => held.layer))].sort();
     const [headline, detail] = selection.rows.length
       ? [`${selection.rows.length} selected`, "Let go to silence them"]
       : silenced
@@ -93,7 +98,7 @@ export class BrainPanel {
     if (state.every((value, i) => value === this.drawn[i])) return;
     this.drawn = state;
     const isSilenced = (neuron: number) =>
-      !Number.isNaN(this.game.fighter.held.get(layer)?.[neuron] ?? Number.NaN);
+      !Number.isNaN(brain.fighter.held.get(layer)?.[neuron] ?? Number.NaN);
     if (this.neurons?.order !== order) {
       this.neurons = order &&
         rest && {
@@ -140,6 +145,7 @@ export class BrainPanel {
     return {
       brain,
       charts,
+      tactician: new TacticianCard(this.game, brain),
       selection: new Selection(charts.raster, () => brain.rows?.length ?? 0, silenceRows),
     };
   }
