@@ -31,9 +31,7 @@ def print_sizes(files: dict[str, bytes]) -> int:
 def measure(policy: Policy, app_bytes: int, tactics: Path) -> None:
     print(f"\n{policy.body}: {len(policy.buttons)} buttons, hidden layers of {policy.actor.hidden_sizes}")
     files = data_files(policy)
-    print(
-        f"{(app_bytes + print_sizes(files)) / 1e6:7.3f} MB gzipped  total, with the app and the shipped tactics"
-    )
+    print(f"{(app_bytes + print_sizes(files)) / 1e6:7.3f} MB gzipped  total, with the app and the tactics")
     with tempfile.TemporaryDirectory() as folder:
         for name, content in (files | {"tactics.safetensors": tactics.read_bytes()}).items():
             Path(folder, name).write_bytes(content)

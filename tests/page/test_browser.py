@@ -83,7 +83,7 @@ def test_controls_have_names_and_a_policy_cannot_add_markup(page, page_policy):
 
 def _nearest_cube_m(page):
     """From his chest, over the longest flight."""
-    paths = page.evaluate("""Array.from({ length: 22 }, () => (nakmuay.step(1), ["cube", "chest"].map((name) => {
+    paths = page.evaluate("""[...Array(22)].map(() => (nakmuay.step(1), ["cube", "chest"].map((name) => {
       const { world } = nakmuay.fighter, at = 3 * world.id("body", name);
       return Array.from(world.xpos.slice(at, at + 3));
     })))""")

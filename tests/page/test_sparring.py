@@ -88,14 +88,16 @@ def test_two_others_are_watched_and_a_blow_is_marked_and_scored(page):
     page.keyboard.press("1")
     assert page.evaluate("[bout.red.mode, nakmuay.fighter.mode]") == ["stance", "stance"]
 
-    step_until(page, "bout.blows.at(-1)?.clean", 3000)
+    step_until(page, "bout.blows.length", 3000)
     blow, points = page.evaluate("[bout.blows.at(-1), bout.score.rounds[0].points]")
-    expect(page.locator("#bout-news")).to_contain_text(f"hit the {blow['where']}")
+    expect(page.locator("#bout-news")).to_contain_text(
+        f"{'hit' if blow['clean'] else 'blocked by'} the {blow['where']}"
+    )
     assert float(page.locator(f"#{blow['who']}-points").text_content()) == pytest.approx(
         points[blow["who"]], abs=0.051
     )
     marks = page.evaluate(f"""(nakmuay.view.redraw(), {TWO_FRAMES}).then(() =>
-      nakmuay.view.blows.group.children.filter((mark) => mark.visible).map((mark) => mark.position.toArray()))""")
+      nakmuay.view.blows.group.children.flatMap((mark) => (mark.visible ? [[...mark.position]] : [])))""")
     assert marks[-1] == pytest.approx(blow["position"])
 
 

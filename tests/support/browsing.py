@@ -34,7 +34,7 @@ def step(page, ticks):
 
 def technique_button(page, name):
     """Turn to its page first, with one tap, if that is not the one that is shown."""
-    button = page.locator(f'.technique[aria-label="{name}"]')
+    button = page.locator(f'.technique[aria-label="{name}"]').first
     if not button.is_visible():
         kind = button.evaluate("(button) => button.parentElement.ariaLabel")
         page.get_by_role("radio", name=kind, exact=True).tap()

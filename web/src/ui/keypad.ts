@@ -30,10 +30,10 @@ export class Keypad {
   update(): void {
     const [chosen, called] = [this.game.choice.technique, this.game.round?.next?.technique];
     if (chosen === this.chosen && called === this.called) return;
-    const holding =
-      chosen && chosen !== this.chosen ? this.pages.filter(({ buttons }) => buttons.has(chosen.name)) : [];
-    if (holding.length && !holding.some(({ tab }) => tab.checked)) this.turnTo(holding[0]);
+    // In a bout only the tabs turn the page, so that the basics stay under the thumb.
+    const turning = chosen !== this.chosen && !this.commands.sparring;
     for (const page of this.pages) {
+      if (turning && chosen && page.buttons.has(chosen.name)) this.turnTo(page);
       page.tab.parentElement?.classList.toggle("called", called !== undefined && page.buttons.has(called));
       for (const [name, button] of page.buttons) {
         button.ariaCurrent = String(name === chosen?.name);

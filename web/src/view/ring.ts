@@ -26,7 +26,7 @@ const WEAVE_M = 0.5;
 const ROPE_COLOURS = ["#62666f", "#14327c", "#62666f", "#7c0b16"];
 /** Ropes that would hide him still show faintly when he is near enough to be stopped by them. */
 const FAINTEST_ROPES = 0.35;
-const CORNER_COLOURS = ["#b3121f", "#5a5e68", "#1b4fc0", "#5a5e68"];
+const CORNER_COLOURS = ["#1b4fc0", "#5a5e68", "#b3121f", "#5a5e68"];
 
 interface Fading {
   group: Group;
