@@ -112,3 +112,19 @@ def test_the_round_starts_with_the_first_strike_and_moves_its_pads_and_ends(page
     page.get_by_role("button", name="Again").tap()
     step(page, 1)
     expect(page.locator("#round-score")).to_have_text("Score 0")
+
+
+def test_near_the_ropes_the_pads_lead_him_back(page):
+    beyond_usual_m = """(x) => {
+      const { game, fighter } = nakmuay, beyond = [];
+      fighter.world.qpos[0] += x;
+      nakmuay.step(1);
+      for (let draws = 0; draws < 20; draws++) {
+        game.choose({ surface: "pads" });
+        for (const { technique, at } of game.round.call)
+          beyond.push(at[0] - fighter.controller.nextTarget(fighter.clipOf(technique), 0)[0]);
+      }
+      return beyond.reduce((sum, metres) => sum + metres) / beyond.length;
+    }"""
+    assert page.evaluate(beyond_usual_m, 0) > 0.03
+    assert page.evaluate(beyond_usual_m, 1.5) < -0.05

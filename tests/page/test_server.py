@@ -79,7 +79,7 @@ def test_it_answers_only_to_its_own_name(server, host, status):
 def test_the_scene_survives_being_written_as_xml(body):
     policy = load_policy(body=body)
     written = mujoco.MjModel.from_xml_string(page.data_files(policy)["scene.xml"].decode())
-    model = policy.scene.compile()
+    model = dataclasses.replace(policy.scene, ropes=True).compile()
     for name in dir(model):
         value = getattr(model, name)
         if isinstance(value, np.ndarray) and value.dtype.kind in "fi":

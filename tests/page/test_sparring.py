@@ -88,7 +88,7 @@ def test_two_others_are_watched_and_a_blow_is_marked_and_scored(page):
     page.keyboard.press("1")
     assert page.evaluate("[bout.red.mode, nakmuay.fighter.mode]") == ["stance", "stance"]
 
-    step_until(page, "bout.blows.length", 3000)
+    step_until(page, "bout.contest.fighting ? bout.blows.length : game.reset()", 3000)
     blow, points = page.evaluate("[bout.blows.at(-1), bout.score.rounds[0].points]")
     expect(page.locator("#bout-news")).to_contain_text(
         f"{'hit' if blow['clean'] else 'blocked by'} the {blow['where']}"
