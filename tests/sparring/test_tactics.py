@@ -13,26 +13,10 @@ from nakmuay.sparring.league import League
 from support.tiny_run import learnt, no_pictures  # noqa: F401
 
 TINY = [
-    "--ppo.rings",
-    "3",
-    "--ppo.horizon",
-    "4",
-    "--ppo.minibatches",
-    "1",
-    "--hidden",
-    "8",
-    "8",
-    "--league.dummy-steps",
-    "12",
-    "--league.past-every-steps",
-    "20",
-    "--league.past-share",
-    "0.9",
-    "--league.episode-seconds",
-    "1",
-    "--threads",
-    "1",
-]
+    "--ppo.rings", "3", "--ppo.horizon", "4", "--ppo.minibatches", "1", "--hidden", "8", "8",
+    "--league.dummy-steps", "12", "--league.past-every-steps", "20", "--league.past-share", "0.9",
+    "--league.episode-seconds", "1", "--threads", "1",
+]  # fmt: skip
 
 
 @pytest.fixture(scope="module")
@@ -121,6 +105,14 @@ def test_the_champion_outlands_the_novice(command):
     red, blue = told["red"]["clean"], told["blue"]["clean"]
     assert red["low"] <= red["value"] <= red["high"] and red["value"] > blue["value"]
     assert sum(told["red"]["shares"].values()) == pytest.approx(1)
+
+
+def test_masked_defences_are_never_thrown(command):
+    def defences(*flags):
+        told = command("spar", "counter", "pressure", "--bouts", 2, "--round-seconds", 7, "--json", *flags)
+        return json.loads(told.out)["red"]["defences"]["value"]
+
+    assert defences() > defences("--no-red-defences") == 0
 
 
 def test_the_environment_passes_pettingzoos_own_tests():

@@ -14,7 +14,7 @@ from nakmuay.cli.printing import print_tables
 from nakmuay.errors import InputError, require_count
 from nakmuay.export.film import RINGSIDE_DEG, SIZE, Film
 from nakmuay.learn.run.runtime import limit_threads
-from nakmuay.measure.sparring import series, series_table
+from nakmuay.measure.sparring import Defenceless, series, series_table
 from nakmuay.measure.text_table import TextTable
 from nakmuay.policy.container import users_file
 from nakmuay.policy.file import find_policy, load_policy
@@ -41,6 +41,8 @@ class Spar:
     """Print the table as Markdown."""
     bouts: int | None = None
     """Instead, hold this many bouts of one round, and print who wins and how each fights, with intervals."""
+    red_defences: bool = True
+    """With --bouts, --no-red-defences masks red's checks, blocks and slips, to measure their worth."""
     film: Path | None = None
     """Film the bout too, as a .gif (20 fps) or an .mp4 (60 fps)."""
     film_seconds: tuple[float, float] | None = None
@@ -64,6 +66,8 @@ def run(arguments: list[str]) -> None:
     command = tyro.cli(Spar, args=arguments, prog="nakmuay spar")
     if command.bouts is not None and (command.film or command.rounds != 1):
         raise InputError("--bouts holds bouts of one round, and films none. Leave out --film and --rounds.")
+    if command.bouts is None and not command.red_defences:
+        raise InputError("--no-red-defences needs --bouts.")
     if command.film_seconds and not command.film:
         raise InputError("--film-seconds needs --film.")
     threads, seed = limit_threads(command.threads), require_count("seed", command.seed)
@@ -73,7 +77,8 @@ def run(arguments: list[str]) -> None:
     )
     names = f"Red: {command.red}", f"Blue: {command.blue}"
     if command.bouts is not None:
-        deciders = load_decider(command.red), load_decider(command.blue)
+        own = load_decider(command.red)
+        deciders = own if command.red_defences else Defenceless(own), load_decider(command.blue)
         result = series(deciders, (red, blue), command.bouts, command.round_seconds, seed, threads)
         return _tell(command, dataclasses.asdict(result), series_table(result, *names))
 

@@ -1,6 +1,6 @@
 """Many one-round bouts between two corners, at 500 Hz: who wins, and how each of them fights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import stats
@@ -17,7 +17,7 @@ from nakmuay.sparring.contest import Contest
 from nakmuay.sparring.pair import Pair
 from nakmuay.sparring.referee import ROUND_SECONDS
 from nakmuay.sparring.rewards import CROWDED_M, IN_RANGE_M
-from nakmuay.sparring.sight import Decider
+from nakmuay.sparring.sight import Choice, Decider, Sight
 from nakmuay.sparring.task import DECISION_SECONDS
 
 _RESAMPLES = 2000
@@ -60,6 +60,16 @@ class Series:
     crowded: Estimate
     """These two are shares of the time."""
     ended_early: int
+
+
+@dataclass(frozen=True)
+class Defenceless:
+    """The same corner with every defence masked, which shows what they were worth."""
+
+    decider: Decider
+
+    def choose(self, sight: Sight, random: np.random.Generator) -> Choice:
+        return self.decider.choose(replace(sight, may_press=sight.may_press & sight.library.strikes), random)
 
 
 def pair_of(policy: Policy, rings: int, threads: int, blue: Policy | None = None) -> Pair:
