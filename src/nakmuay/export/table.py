@@ -4,7 +4,6 @@ import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,6 +13,8 @@ from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, HINGE_SPEEDS, SIDES
 from nakmuay.control.drive import MuscleDrive
 from nakmuay.export.routine import play
 from nakmuay.fighter import Fighter
+from nakmuay.measure.metabolism import BASAL_W, Calorimeter
+from nakmuay.measure.reactions import Reactions
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,10 @@ class _Columns:
 
 def encode_csv(fighter: Fighter, names: Sequence[str], on: str) -> bytes:
     """Simulate the techniques. Times are those of an animation of the same routine."""
-    groups = _body_columns(fighter) + _muscle_columns(fighter)
+    reactions = Reactions(fighter.model, fighter.data)
+    # New columns go last, for programs that read by position.
+    groups = _body_columns(fighter, reactions) + _muscle_columns(fighter)
+    groups += _load_columns(fighter, reactions) + _power_columns(fighter)
     rows = []
     play(fighter, names, on, lambda presses: rows.append(np.hstack([presses, *(g.read() for g in groups)])))
     steps = np.array(rows)
@@ -39,13 +43,14 @@ def encode_csv(fighter: Fighter, names: Sequence[str], on: str) -> bytes:
     return text.getvalue()
 
 
-def _body_columns(fighter: Fighter) -> list[_Columns]:
-    data, supports = fighter.data, [*(f"{side}_ground_force" for side in SIDES), "total_ground_force"]
+def _body_columns(fighter: Fighter, reactions: Reactions) -> list[_Columns]:
+    data, feet = fighter.data, [name for side in SIDES for name in _axes(f"{side}_ground_force", "N")]
     com, com_velocity = data.sensor("com").data, data.sensor("com_velocity").data
     return [
         _Columns(_axes("com", "m"), lambda: com),
         _Columns(_axes("com_velocity", "m/s"), lambda: com_velocity),
-        _Columns([name for support in supports for name in _axes(support, "N")], _ground_forces(fighter)),
+        _Columns(feet, lambda: reactions.on_feet().force_n.ravel()),
+        _Columns(_axes("total_ground_force", "N"), reactions.from_floor_n),
         _Columns(_axes("pelvis", "m") + _axes("pelvis_quat", "1", "wxyz"), lambda: data.qpos[:7], True),
         _Columns(_each(HINGE_NAMES, "angle (rad)"), lambda: data.qpos[HINGE_ANGLES], True),
         _Columns(_each(HINGE_NAMES, "speed (rad/s)"), lambda: data.qvel[HINGE_SPEEDS], True),
@@ -70,25 +75,32 @@ def _muscle_columns(fighter: Fighter) -> list[_Columns]:
     ]
 
 
-def _ground_forces(fighter: Fighter) -> Callable[[], Floats]:
-    """What gives the floor's force on each foot, and on all of him, which is more when he has fallen."""
-    model, data = fighter.model, fighter.data
-    floor = model.geom("floor").id
-    feet = [
-        np.isin(model.geom_bodyid, [model.body(f"{side}_{part}").id for part in ("foot", "toes")])
-        for side in SIDES
+def _load_columns(fighter: Fighter, reactions: Reactions) -> list[_Columns]:
+    def under_feet() -> Floats:
+        ground = reactions.on_feet()
+        return np.append(ground.centre_m[:, :2], ground.free_moment_nm[:, 2])
+
+    centres = [name for side in SIDES for name in _axes(f"{side}_cop", "m", "xy")]
+    return [
+        _Columns(["fallen (0-1)"], lambda: fighter.controller.state.down),
+        _Columns(_axes("bag_force", "N"), reactions.on_prop_n),
+        _Columns(centres + _each(SIDES, "free_moment (Nm)"), under_feet),
+        # Not `_limit_torque`, which a program that picks the hinges' torques by their ending would take too.
+        _Columns(_each(HINGE_NAMES, "limit_load (Nm)"), reactions.from_limits_nm),
     ]
-    counted = np.array([*feet, model.body_rootid[model.geom_bodyid] == model.body("pelvis").id])
+
+
+def _power_columns(fighter: Fighter) -> list[_Columns]:
+    drive = fighter.controller.drive
+    if not isinstance(drive, MuscleDrive):
+        return []
+    meter = Calorimeter(drive.muscles, fighter.body)
 
     def read() -> Floats:
-        contacts, forces_n, wrench = data.contact, np.zeros((len(counted), 3)), np.zeros(6)
-        # A plane is always a contact's first geom, and the force is the one on the second.
-        for index in np.flatnonzero(contacts.geom1 == floor).tolist():
-            mujoco.mj_contactForce(model, data, index, wrench)
-            forces_n[counted[:, contacts.geom2[index]]] += wrench[:3] @ contacts.frame[index].reshape(3, 3)
-        return forces_n.ravel()
+        each_w = meter.read()[0].sum(axis=1)
+        return np.append(BASAL_W + each_w.sum(), each_w)
 
-    return read
+    return [_Columns(["metabolic_power (W)", *_each(list(fighter.activations), "metabolic_power (W)")], read)]
 
 
 def _axes(name: str, unit: str, axes: str = "xyz") -> list[str]:
