@@ -16,7 +16,7 @@ test: setup
 	npm --prefix web test
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow" $(ARGS)
 
-# Blender, Warp, Ray and Stable-Baselines3: about 1 GB to download.
+# Blender, OpenSim, Warp, Ray and Stable-Baselines3: about 1 GB to download.
 test-slow: setup .venv/installed-slow
 	NAKMUAY_BPY_PYTHON=$$(ls $(abspath $(BLENDER)) 2>/dev/null) $(BIN)/pytest --numprocesses 2 --dist loadfile -m slow $(ARGS)
 
@@ -40,7 +40,7 @@ check: setup
 
 # Blender's package wants an older NumPy, and Python 3.11. On any other Python its tests are skipped.
 .venv/installed-slow: .venv/installed-all
-	$(BIN)/python -m pip install --quiet torch==2.13.0 --editable ".[warp,cluster,compare]"
+	$(BIN)/python -m pip install --quiet torch==2.13.0 --editable ".[warp,cluster,compare,opensim]"
 	if $(BIN)/python -c "import sys; sys.exit(sys.version_info[:2] != (3, 11))"; then \
 		$(BIN)/python -m venv .venv/blender && $(BLENDER) -m pip install --quiet "bpy==4.5.*"; fi
 	touch $@

@@ -21,6 +21,7 @@ from nakmuay.motion.technique import technique_path
         ("mjcf --out a.xml --policy stance --body myoleg26", "for the 'servo' body"),
         ("glb --out absent/a.glb", "There is no folder absent"),
         ("glb --out a.gltf", "needs .glb"),
+        ("mot --out a.trc", "needs .mot"),
         ("glb --out .", "is a folder"),
         (f"glb --out {'long' * 99}.glb", "too long"),
         ("bvh --out capture.bvh", "did not write capture.bvh"),
@@ -42,7 +43,7 @@ def test_a_mistake_is_named_and_changes_nothing(export, tmp_path, monkeypatch, r
     assert (list(tmp_path.iterdir()), capture.read_bytes()) == ([capture], b"HIERARCHY\nROOT pelvis\n")
 
 
-@pytest.mark.parametrize("kind", ["onnx", "mjcf", "bvh", "glb", "csv"])
+@pytest.mark.parametrize("kind", ["onnx", "mjcf", "bvh", "glb", "csv", "trc", "mot", "c3d"])
 def test_an_export_replaces_an_empty_file_and_then_itself_exactly(export, tmp_path, kind):
     path, written = tmp_path / f"out.{kind}", []
     path.touch()

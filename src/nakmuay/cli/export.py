@@ -11,15 +11,19 @@ import tyro
 from nakmuay.body.scene import PLAY_HZ
 from nakmuay.destination import OutFile, OutFolder, record_path
 from nakmuay.errors import InputError, require_choice, require_number
-from nakmuay.export import bvh, glb, mjcf, onnx_actor, onnx_routine, table
+from nakmuay.export import bvh, glb, laboratory, mjcf, onnx_actor, onnx_routine, opensim_files, table
 from nakmuay.export.frames import perform
 from nakmuay.export.routine import parse_moves
 from nakmuay.export.site import Site
 from nakmuay.fighter import Fighter
 from nakmuay.policy.file import find_policy, load_policy
 
-_SUFFIXES = {"onnx": [".onnx"], "mjcf": [".xml", ".mjcf"], "bvh": [".bvh"], "glb": [".glb"], "csv": [".csv"]}
-_SIMULATED = ("bvh", "glb", "csv", "routine")
+_ANIMATIONS, _MEASUREMENTS = ("bvh", "glb"), ("csv", "trc", "mot", "c3d")
+_SIMULATED = (*_ANIMATIONS, *_MEASUREMENTS, "routine")
+_SUFFIXES = {"onnx": [".onnx"], "mjcf": [".xml", ".mjcf"]} | {
+    kind: [f".{kind}"] for kind in (*_ANIMATIONS, *_MEASUREMENTS)
+}
+_USUAL_FPS = 60
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,8 @@ class Export:
 
     kind: tyro.conf.Positional[str]
     """site (the page, for any static host), onnx (the actor), mjcf (the body), bvh or glb (an animation),
-    csv (angles, forces and muscles over time), or routine (a folder that runs without nakmuay)."""
+    csv (angles, forces and muscles over time), trc (markers, for OpenSim), mot (ground reactions, for
+    OpenSim), c3d (markers and force plates), or routine (a folder that runs without nakmuay)."""
     out: Path
     """The file to write or, for site and routine, the folder."""
     policy: str | None = None
@@ -36,11 +41,11 @@ class Export:
     body: str | None = None
     """Without one, the policy's own, or servo."""
     do: str | None = None
-    """For bvh, glb, csv and routine: the techniques of a combination, with commas between. `stance`
+    """For all but site, onnx and mjcf: the techniques of a combination, with commas between. `stance`
     among them ends one, and `get_up` has him knocked down and get up. Without any, he keeps the stance."""
     on: Literal["air", "bag"] = "air"
-    fps: float = 60
-    """For bvh and glb. A csv has a row for every physics step."""
+    fps: float = _USUAL_FPS
+    """For bvh and glb. A csv, trc, mot or c3d has a row for every physics step."""
     seed: int = 0
     overwrite: bool = False
     """Replace a file that this command did not write, or that has been changed since."""
@@ -54,6 +59,8 @@ def run(arguments: list[str]) -> None:
     names = [] if command.do is None else parse_moves(command.do, policy)
     if names and kind not in _SIMULATED:
         print(f"--do has no effect on {kind}; it is for {', '.join(_SIMULATED)}.", file=sys.stderr)
+    if command.fps not in (_USUAL_FPS, PLAY_HZ) and kind in _MEASUREMENTS:
+        print(f"--fps has no effect on {kind}, which has {PLAY_HZ} rows a second.", file=sys.stderr)
 
     inputs = [find_policy(command.policy, policy.body)]
     if kind == "site":
@@ -108,6 +115,15 @@ def _encode(command: Export, fighter: Fighter, names: Sequence[str]) -> bytes:
             return mjcf.encode_mjcf(fighter)
         case "csv":
             return table.encode_csv(fighter, names, command.on)
+        case "trc":
+            return opensim_files.encode_trc(laboratory.measure(fighter, names, command.on))
+        case "mot":
+            return opensim_files.encode_mot(laboratory.measure(fighter, names, command.on))
+        case "c3d":
+            # Only here, since ezc3d is in an extra.
+            from nakmuay.export.c3d import encode_c3d
+
+            return encode_c3d(laboratory.measure(fighter, names, command.on))
         case "bvh":
             return bvh.encode_bvh(perform(fighter, names, command.on, command.fps), command.fps)
         case _:

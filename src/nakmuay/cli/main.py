@@ -25,7 +25,7 @@ COMMANDS = {
     "technique": ("technique", "Import a technique from motion capture, or preview one"),
     "export": ("export", "Write a site, a network, a model, an animation, a table or a routine"),
 }
-_EXTRAS = dict.fromkeys(("jax", "tensorboardX", "filelock"), "train") | {"ray": "cluster"}
+_EXTRAS = dict.fromkeys(("jax", "tensorboardX", "filelock"), "train") | {"ray": "cluster", "ezc3d": "c3d"}
 _INTERRUPTED = 130
 _HUGE_NUMBER = re.compile(r"(--[\w.-]+=)?[+-]?(\d{41,})")
 """A 128-bit seed has 39 digits, and no option takes more."""
