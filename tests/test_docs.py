@@ -33,6 +33,16 @@ def test_every_program_on_a_page_runs(page, printed, capsys):
     assert printed in capsys.readouterr().out
 
 
+def test_the_gastrocnemius_takes_over_from_the_weak_soleus(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    page = (ROOT / "docs" / "muscles.md").read_text(encoding="utf-8")
+    exec(re.search(r"```python\n(import matplotlib.*?)```", page, re.DOTALL)[1], {})
+    gains_n = {name: int(gain) for name, gain in map(str.split, capsys.readouterr().out.splitlines())}
+    assert gains_n["right_soleus"] < -300 and gains_n["right_gasmed"] > 150
+    assert (tmp_path / "weak-soleus.png").stat().st_size
+
+
 def test_the_example_technique_reaches_its_target(tmp_path):
     path = tmp_path / "example.toml"
     path.write_text(example("docs/techniques.md", "toml"), encoding="utf-8")

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from nakmuay.arena.arena import Arena
 from nakmuay.arena.disturb import SHOVE_SECONDS, towards_him
 from nakmuay.arrays import Floats
-from nakmuay.body.muscles import FORCE_PARAMETER, MUSCLE_BODIES, musculature, require_strength
+from nakmuay.body.muscles import FORCE_PARAMETER, MUSCLE_BODIES, muscles_named, musculature, require_strength
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.body.servo import MAX_TORQUE_NM
 from nakmuay.body.skeleton import HINGE_NAMES
@@ -190,14 +190,29 @@ class FighterHandle:
     @property
     def activations(self) -> dict[str, float]:
         """Muscle name -> its activation, from 0 to 1. Empty on the servo body."""
-        names = musculature(self.body).names if self.body in MUSCLE_BODIES else ()
-        return dict(zip(names, self.controller.view.activation[0].tolist(), strict=True))
+        return self._by_muscle(self.controller.view.activation[0])
+
+    @property
+    def muscle_forces(self) -> dict[str, float]:
+        """Muscle name -> its tension in newtons, active plus passive. Empty on the servo body."""
+        self._notice_edits()
+        # MuJoCo counts a pull as negative.
+        return self._by_muscle(-self._arena.worlds.field("actuator_force")[0, self.controller.view.actuators])
+
+    def muscles_named(self, name: str) -> tuple[str, ...]:
+        """The keys of `activations` and `muscle_forces` that a name such as `right_triceps` stands for."""
+        return muscles_named(self.body, name)
 
     def set_strength(self, muscle: str, strength: float) -> None:
-        """Make a muscle `strength` times as strong as a healthy one: 0 cuts it. It outlasts `reset`."""
-        force_n = require_strength(self.body, muscle, strength) * musculature(self.body).peak_force_n(muscle)
-        actuator = self._arena.worlds.model.actuator(self.controller.view.prefix + muscle)
-        actuator.gainprm[FORCE_PARAMETER] = actuator.biasprm[FORCE_PARAMETER] = force_n
+        """Make a muscle `strength` times as strong as a healthy one: 0 cuts it. It outlasts `reset`.
+
+        A common name, such as `left_calf`, sets every muscle that it stands for.
+        """
+        share = require_strength(self.body, muscle, strength)
+        for name in self.muscles_named(muscle):
+            actuator = self._arena.worlds.model.actuator(self.controller.view.prefix + name)
+            force_n = share * musculature(self.body).peak_force_n(name)
+            actuator.gainprm[FORCE_PARAMETER] = actuator.biasprm[FORCE_PARAMETER] = force_n
 
     def silence(self, layer: int, neurons: Iterable[int], hold: ArrayLike | None = None) -> None:
         """Hold neurons of hidden layer 1 or 2 at their quiet-stance level, or at `hold`, until `reset`."""
@@ -253,6 +268,11 @@ class FighterHandle:
                 break
             self._presses.popleft()
         self._remember_state()
+
+    def _by_muscle(self, values: Floats) -> dict[str, float]:
+        if self.body not in MUSCLE_BODIES:
+            return {}
+        return dict(zip(musculature(self.body).names, values.tolist(), strict=True))
 
     def _clip(self, name: str) -> int:
         return FIRST_BUTTON + self.techniques.index(require_choice("technique", name, self.techniques))

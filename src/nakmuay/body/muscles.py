@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import mujoco
 
 from nakmuay.body.anatomy import LegAnatomy, add_leg_muscles, load_anatomy
+from nakmuay.body.muscle_names import common_names
 from nakmuay.body.pairs import PULLS, add_pair, pair_shape
 from nakmuay.body.skeleton import HINGES, SIDES, Hinge, Region
 from nakmuay.errors import InputError, require_choice, require_number
@@ -66,14 +67,21 @@ def add_muscles(spec: mujoco.MjSpec, body: str, strengths: Mapping[str, float]) 
     if muscles.anatomy:
         add_leg_muscles(spec, muscles.anatomy)
     for name, strength in strengths.items():
-        muscle = spec.actuator(name)
-        muscle.gainprm[FORCE_PARAMETER] *= strength
-        muscle.biasprm[FORCE_PARAMETER] *= strength
+        for muscle in map(spec.actuator, muscles_named(body, name)):
+            muscle.gainprm[FORCE_PARAMETER] *= strength
+            muscle.biasprm[FORCE_PARAMETER] *= strength
+
+
+def muscles_named(body: str, name: str) -> tuple[str, ...]:
+    """The body's muscle of that name, or all those that a common name such as `left_calf` means."""
+    if body not in MUSCLE_BODIES:
+        raise InputError(f"The {body} body has no muscles. Choose one of: {', '.join(MUSCLE_BODIES)}.")
+    own = musculature(body).names
+    meant = common_names(own) | {muscle: (muscle,) for muscle in own}
+    return meant[require_choice(f"muscle of {body}", name, meant)]
 
 
 def require_strength(body: str, name: str, strength: object) -> float:
     """Return `strength` if the body has the muscle `name`, and can have it that many times as strong."""
-    if body not in MUSCLE_BODIES:
-        raise InputError(f"The {body} body has no muscles. Choose one of: {', '.join(MUSCLE_BODIES)}.")
-    require_choice(f"muscle of {body}", name, musculature(body).names)
+    muscles_named(body, name)
     return require_number(f"The strength of {name}", strength, 0, MAX_STRENGTH)
