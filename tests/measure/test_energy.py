@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nakmuay.body.fibres import muscle_mass_kg, slow_twitch_shares
+from nakmuay.body.fibres import muscle_mass_kg, own_shares, slow_twitch_shares
 from nakmuay.body.muscles import MUSCLE_BODIES, musculature
 from nakmuay.body.scene import Scene
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, HINGE_SPEEDS, MASS_KG
@@ -25,6 +25,8 @@ from nakmuay.physics.cpu import CpuWorlds
 from nakmuay.physics.view import View
 from nakmuay.policy.file import load_policy
 from nakmuay.policy.policy import FIRST_BUTTON
+
+PAGE = (Path(__file__).parents[2] / "docs" / "energy.md").read_text(encoding="utf-8")
 
 
 def power_w(kg=2.0, slow=0.5, activation=1.0, length=1.0, speed=0.0, force=0.0, isometric=0.0):
@@ -67,6 +69,15 @@ def test_masses_and_fibre_types():
     assert [shares[name] for name in names] == [0.803, 0.5, 0.552, 0.35, 0.5]
 
 
+def test_a_joints_pairs_share_the_mass_of_the_heaviest():
+    shares = dict(zip(musculature("myoleg80").names, own_shares("myoleg80"), strict=True))
+    # The shoulder's pairs have the same proportions, and give 100, 100 and 60 N·m.
+    assert (
+        shares["left_shoulder_flex_plus"] == shares["right_shoulder_inward_minus"] == pytest.approx(100 / 260)
+    )
+    assert shares["left_toes_plus"] == shares["left_soleus"] == 1
+
+
 @pytest.mark.parametrize("body", MUSCLE_BODIES)
 def test_the_calorimeter_sees_mujocos_own_work_and_the_documented_mass(body):
     worlds = CpuWorlds(Scene(body).compile(), 1, 1)
@@ -79,8 +90,8 @@ def test_the_calorimeter_sees_mujocos_own_work_and_the_documented_mass(body):
 
     worlds.step(np.random.default_rng(0).random(worlds.ctrl.shape), watch)
     assert np.abs(work_w).max() > 1
-    page = (Path(__file__).parents[2] / "docs" / "energy.md").read_text(encoding="utf-8")
-    assert re.search(rf"\| `{body}` \|.* \| {meter.mass_kg.sum():.1f} \|\n", page)
+    assert meter.mass_kg.sum() == pytest.approx(0.384 * MASS_KG, rel=0.16)
+    assert re.search(rf"\| `{body}` \|.* \| {meter.mass_kg.sum():.1f} \|\n", PAGE)
 
 
 @pytest.mark.parametrize(
@@ -135,6 +146,37 @@ def test_energy_is_summed_over_the_right_steps(one_button, monkeypatch):
     assert energy.stance.watts == pytest.approx(400 + 1.2 * MASS_KG)
     assert thrown.gross_j == pytest.approx((800 + 1.2 * MASS_KG) * thrown.seconds)
     assert (thrown.above_stance_j, thrown.recovery_j) == pytest.approx((400 * thrown.seconds, 400 * 0.2))
+
+
+def test_the_spread_is_the_deviation_between_fighters(one_button, monkeypatch):
+    """Two stand at 100 and 120 W, and two strike at 200 and 260 W."""
+    monkeypatch.setattr(
+        Calorimeter, "read", lambda _: np.reshape([100, 120, 200, 260], (4, 1, 1)) * [1, 0, 0, 0]
+    )
+    energy = exertion.exertion_trials(one_button, 2, threads=1).energy
+    (thrown,) = energy.techniques.values()
+    assert energy.stance.watts_sd == pytest.approx(20 / math.sqrt(2))
+    assert thrown.gross_sd_j == pytest.approx(60 / math.sqrt(2) * thrown.seconds)
+    assert thrown.strain.saturated_muscles > energy.stance.strain.saturated_muscles == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("body", MUSCLE_BODIES)
+def test_the_documented_costs_repeat(body):
+    """Whether he falls in a kick is chaotic, so a mean is compared where there is one on both sides."""
+    energy = exertion.exertion_trials(load_policy(body=body), threads=1).energy
+    found = {name: each.gross_j for name, each in energy.techniques.items() if each.falls < 2}
+    found["stance"] = energy.stance.watts
+    documented = {
+        name: float(mean[1].replace(",", ""))
+        for name, cells in re.findall(r"^\| (\w+), [WJ] \|(.*)", PAGE, re.MULTILINE)
+        if (mean := re.match(r" ([\d,]+) ±", cells.split("|")[MUSCLE_BODIES.index(body)]))
+    }
+    both = found.keys() & documented.keys()
+    assert len(both) >= 12
+    assert {name: found[name] for name in both} == pytest.approx(
+        {name: documented[name] for name in both}, rel=0.12
+    )
 
 
 def test_the_fallen_are_left_out(one_button, monkeypatch):

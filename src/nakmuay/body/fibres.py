@@ -4,8 +4,8 @@ import numpy as np
 
 from nakmuay.arrays import Floats
 from nakmuay.body.muscles import musculature
-from nakmuay.body.pairs import PULLS
-from nakmuay.body.skeleton import SIDES
+from nakmuay.body.pairs import PULLS, pair_shape
+from nakmuay.body.skeleton import SEGMENTS, SIDES
 
 DENSITY_KG_M3 = 1059.7
 SPECIFIC_TENSION_PA = 0.6e6
@@ -32,6 +32,21 @@ _SLOW_SHARE_OF_LEGS = {
 
 def muscle_mass_kg(peak_force_n: Floats, optimal_length_m: Floats) -> Floats:
     return DENSITY_KG_M3 * optimal_length_m * peak_force_n / SPECIFIC_TENSION_PA
+
+
+def own_shares(body: str) -> Floats:
+    """The share of each muscle's mass that is counted, in the model's order. A real muscle's is 1.
+
+    The same flesh turns all the axes of a joint, but here each axis has a whole pair. So a joint has
+    as much muscle as its heaviest pair alone would need, and its pairs share that in proportion.
+    """
+    muscles, shares = musculature(body), {}
+    for segment in (segment for segment in SEGMENTS if segment.hinges):
+        shapes = {hinge: pair_shape(hinge) for hinge in segment.hinges}
+        bulks = [hinge.max_torque_nm / each.lever_m * each.optimal_length_m for hinge, each in shapes.items()]
+        shares |= dict.fromkeys(segment.hinges, max(bulks) / sum(bulks))
+    pairs = [shares[hinge] for hinge in muscles.paired for _ in PULLS]
+    return np.array(pairs + [1.0] * (len(muscles.names) - len(pairs)))
 
 
 def slow_twitch_shares(body: str) -> Floats:

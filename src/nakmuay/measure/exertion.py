@@ -1,4 +1,4 @@
-"""What the stance and each technique cost him: energy, and load on his joints' limits. See docs/energy.md."""
+"""What the stance and each technique cost him: energy, strain, and load on limits. See docs/energy.md."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ from nakmuay.control.drive import MuscleDrive
 from nakmuay.control.modes import STANCE_MODE
 from nakmuay.measure.limits import GaugedScene, LimitGauge, LimitLoad
 from nakmuay.measure.metabolism import BASAL_W, TERMS, Calorimeter
+from nakmuay.measure.strain import Strain, StrainGauge
 from nakmuay.measure.trial import AFTERMATH_SECONDS, WARM_UP_SECONDS, Trial
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
 
@@ -23,9 +24,12 @@ RECOVERY_SECONDS = 1.0
 class StanceEnergy:
     trials: int
     falls: int
+    strain: Strain
     watts: float | None = None
     """The mean of those who stayed up. None if nobody did."""
     terms_w: dict[str, float] | None = None
+    watts_sd: float | None = None
+    """The standard deviation between them. None unless there are two."""
 
 
 @dataclass(frozen=True)
@@ -35,12 +39,16 @@ class TechniqueEnergy:
     trials: int
     falls: int
     seconds: float
+    strain: Strain
+    """Of every throw, since leaving out the fallen would hide the worst."""
     gross_j: float | None = None
     above_stance_j: float | None = None
     recovery_j: float | None = None
     """Above the stance, in the second after the technique."""
     terms_j: dict[str, float] | None = None
     """The parts of `gross_j`."""
+    gross_sd_j: float | None = None
+    """The standard deviation between throws. None unless two stayed up."""
 
 
 @dataclass(frozen=True)
@@ -93,15 +101,18 @@ def exertion_trials(policy: Policy, repeats: int = 4, seed: int = 0, threads: in
     ends = np.round(PLAY_HZ * np.array(seconds)).astype(int)[group]
     recovered, safe = (ends + (group > 0) * round(PLAY_HZ * s) for s in (RECOVERY_SECONDS, AFTERMATH_SECONDS))
     drive, gauge = controller.drive, LimitGauge(trial.worlds)
-    meter = Calorimeter(drive.muscles, policy.body) if isinstance(drive, MuscleDrive) else None
+    muscles = drive.muscles if isinstance(drive, MuscleDrive) else None
+    meter = muscles and Calorimeter(muscles, policy.body)
+    strain_gauge = muscles and StrainGauge(muscles, policy.body)
     (during_j, after_j), step = np.zeros((2, len(group), len(TERMS))), 0
 
     def watch() -> None:
         nonlocal step
         if (watched := step < recovered).any():
             gauge.read(watched)
-            if meter:
+            if meter and strain_gauge:
                 step_j, during = meter.read().sum(axis=1) / PLAY_HZ, step < ends
+                strain_gauge.read(during)
                 during_j[during] += step_j[during]
                 after_j[watched & ~during] += step_j[watched & ~during]
         step += 1
@@ -114,12 +125,13 @@ def exertion_trials(policy: Policy, repeats: int = 4, seed: int = 0, threads: in
     stayed = [(group == index) & ~fell for index in range(len(seconds))]
     stance, *thrown = (Loaded(repeats, repeats - int(up.sum()), gauge.loads(up)) for up in stayed)
     limits = Limits(stance, dict(zip(policy.buttons, thrown, strict=True)))
-    if not meter:
+    if not (meter and strain_gauge):
         return Exertion(None, limits)
-    standing = _stance_energy(during_j[stayed[0]], repeats)
+    strains = [strain_gauge.strain(group == index) for index in range(len(seconds))]
+    standing = _stance_energy(during_j[stayed[0]], repeats, strains[0])
     techniques = {
-        name: _technique_energy(during_j, after_j, up, repeats, lasts, standing.watts)
-        for name, up, lasts in zip(policy.buttons, stayed[1:], seconds[1:], strict=True)
+        name: _technique_energy(during_j, after_j, up, repeats, lasts, strain, standing.watts)
+        for name, up, lasts, strain in zip(policy.buttons, stayed[1:], seconds[1:], strains[1:], strict=True)
     }
     return Exertion(Energy(float(meter.mass_kg.sum()), standing, techniques), limits)
 
@@ -129,18 +141,30 @@ def _with_basal_j(terms_j: Floats, seconds: float) -> dict[str, float]:
     return {"basal": BASAL_W * seconds} | dict(zip(TERMS, terms_j.mean(axis=0).tolist(), strict=True))
 
 
-def _stance_energy(terms_j: Floats, trials: int) -> StanceEnergy:
+def _deviation(terms: Floats) -> float | None:
+    """Of the sums of (n, terms), between worlds."""
+    return float(terms.sum(axis=1).std(ddof=1)) if len(terms) > 1 else None
+
+
+def _stance_energy(terms_j: Floats, trials: int, strain: Strain) -> StanceEnergy:
     if not len(terms_j):
-        return StanceEnergy(trials, trials)
+        return StanceEnergy(trials, trials, strain)
     terms_w = {term: j / STANCE_SECONDS for term, j in _with_basal_j(terms_j, STANCE_SECONDS).items()}
-    return StanceEnergy(trials, trials - len(terms_j), sum(terms_w.values()), terms_w)
+    watts_sd = _deviation(terms_j / STANCE_SECONDS)
+    return StanceEnergy(trials, trials - len(terms_j), strain, sum(terms_w.values()), terms_w, watts_sd)
 
 
 def _technique_energy(
-    during_j: Floats, after_j: Floats, up: Mask, trials: int, seconds: float, stance_w: float | None
+    during_j: Floats,
+    after_j: Floats,
+    up: Mask,
+    trials: int,
+    seconds: float,
+    strain: Strain,
+    stance_w: float | None,
 ) -> TechniqueEnergy:
     if not up.any():
-        return TechniqueEnergy(trials, trials, seconds)
+        return TechniqueEnergy(trials, trials, seconds, strain)
     terms_j, later_j = _with_basal_j(during_j[up], seconds), _with_basal_j(after_j[up], RECOVERY_SECONDS)
     gross_j, above_j, recovery_j = sum(terms_j.values()), None, None
     if stance_w is not None:
@@ -148,4 +172,5 @@ def _technique_energy(
             gross_j - stance_w * seconds,
             sum(later_j.values()) - stance_w * RECOVERY_SECONDS,
         )
-    return TechniqueEnergy(trials, trials - int(up.sum()), seconds, gross_j, above_j, recovery_j, terms_j)
+    falls, gross_sd_j = trials - int(up.sum()), _deviation(during_j[up])
+    return TechniqueEnergy(trials, falls, seconds, strain, gross_j, above_j, recovery_j, terms_j, gross_sd_j)

@@ -7,7 +7,7 @@ from nakmuay.measure.fight_tables import fight_tables
 from nakmuay.measure.limits import LOADED_NM
 from nakmuay.measure.metabolism import MET_W
 from nakmuay.measure.techniques import AimResult, TechniqueResult
-from nakmuay.measure.text_table import TextTable, number
+from nakmuay.measure.text_table import TextTable, number, spread
 
 
 def tables(report: Report) -> list[TextTable]:
@@ -21,6 +21,7 @@ def tables(report: Report) -> list[TextTable]:
         _exchange(report),
         _stance_energy(report),
         _technique_energy(report),
+        _strain(report),
         _limits(report),
         _precision(report),
     )
@@ -189,7 +190,12 @@ def _stance_energy(report: Report) -> TextTable:
             ("Falls, left out", f"{stance.falls} of {stance.trials}"),
         ]
         if stance.watts is not None and stance.terms_w:
-            rows.append(("Metabolic power", f"{stance.watts:.0f} W ({stance.watts / MET_W:.1f} MET)"))
+            rows.append(
+                (
+                    "Metabolic power",
+                    f"{spread(stance.watts, stance.watts_sd)} W ({stance.watts / MET_W:.1f} MET)",
+                )
+            )
             rows += [(f"Of which {term}", f"{watts:z.0f} W") for term, watts in stance.terms_w.items()]
     return TextTable("Energy in the stance", ("Measure", "Result"), rows)
 
@@ -208,11 +214,27 @@ def _technique_energy(report: Report) -> TextTable:
             name,
             f"{spent.falls} of {spent.trials}",
             number(spent.seconds, 2),
-            *(number(joules, 0) for joules in (spent.gross_j, spent.above_stance_j, spent.recovery_j)),
+            spread(spent.gross_j, spent.gross_sd_j),
+            *(spread(joules, None) for joules in (spent.above_stance_j, spent.recovery_j)),
         )
         for name, spent in (report.energy.techniques if report.energy else {}).items()
     ]
     return TextTable("Energy of a technique (means of those who stayed up)", header, rows)
+
+
+def _strain(report: Report) -> TextTable:
+    header = ("In", "Saturated muscles", "Co-contraction", "Shortest fibre", "Longest fibre")
+    moves = [("stance", report.energy.stance), *report.energy.techniques.items()] if report.energy else []
+    rows = [
+        (
+            name,
+            number(strain.saturated_muscles),
+            number(strain.co_contraction, 2),
+            *(f"{each.length:.2f} ({each.muscle})" for each in (strain.shortest_fibre, strain.longest_fibre)),
+        )
+        for name, strain in ((name, move.strain) for name, move in moves)
+    ]
+    return TextTable("Strain on the muscles (fibres in optimal lengths)", header, rows)
 
 
 def _limits(report: Report) -> TextTable:

@@ -17,3 +17,8 @@ class TextTable:
 
 def number(value: float | None, digits: int = 1) -> str:
     return "–" if value is None else f"{value:z.{digits}f}"
+
+
+def spread(mean: float | None, deviation: float | None) -> str:
+    """A mean in whole units, with its standard deviation if it has one."""
+    return " ± ".join(f"{value:z,.0f}" for value in (mean, deviation) if value is not None) or "–"
