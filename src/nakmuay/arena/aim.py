@@ -32,6 +32,10 @@ class Sights:
     def begin(self, ids: Ints) -> None:
         """Call as techniques start. One that finds no bag near has a prop hung at its target instead."""
         self.current[ids] = self.waiting[ids] & (self._hanging.bag_near()[ids] if self._hanging else True)
+        if self._opponent:
+            # Most strikes at him meet something, so the policy is told to expect that, as on the bag.
+            state = self._own.state
+            state.on_prop[ids] = self.current[ids] & self._own.library.strikes[state.clip[ids]]
 
     def follow(self) -> None:
         own, state, library = self._own, self._own.state, self._own.library

@@ -50,7 +50,7 @@ class Arena:
     `ids` are always worlds, and `fighter` is 0 or, for blue, 1.
     """
 
-    def __init__(self, worlds: Worlds, *policies: Policy) -> None:
+    def __init__(self, worlds: Worlds, *policies: Policy, counts_blows: bool = True) -> None:
         self.worlds, self._starts = worlds, _STARTS[len(policies)]
         self.controllers = tuple(
             Controller(policy, View(worlds, prefix))
@@ -64,7 +64,7 @@ class Arena:
         self.diverged = np.zeros(worlds.count, bool)
         """As of the last tick. It counts as a fall."""
         pairs = [self.controllers, self.controllers[::-1]] if len(policies) == 2 else []
-        self._counters = [BlowCounter(own, other, self.blows) for own, other in pairs]
+        self._counters = [BlowCounter(own, other, self.blows) for own, other in pairs if counts_blows]
         self.hanging = Hanging(self.controller) if worlds.model.nmocap else None
         self._sights = [Sights(own, other, None) for own, other in pairs]
         self._sights += [Sights(self.controller, None, self.hanging)] if self.hanging else []

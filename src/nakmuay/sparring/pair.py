@@ -11,9 +11,9 @@ from nakmuay.sparring.side import DECISION_TICKS, Side
 
 
 class Pair:
-    def __init__(self, worlds: Worlds, red: Policy, blue: Policy) -> None:
+    def __init__(self, worlds: Worlds, red: Policy, blue: Policy, counts_blows: bool = True) -> None:
         """`worlds` are those of a `Ring`. Reset them before the first step."""
-        self.arena = Arena(worlds, red, blue)
+        self.arena = Arena(worlds, red, blue, counts_blows=counts_blows)
         self.sides = Side(self.arena, 0), Side(self.arena, 1)
 
     @property

@@ -9,6 +9,7 @@ from nakmuay.arena.arena import Arena
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control.command import Command
+from nakmuay.control.controller import Controller
 from nakmuay.control.state import RISING_CLIP
 from nakmuay.errors import InputError
 from nakmuay.geometry import length, yawed
@@ -62,6 +63,11 @@ class Tick:
     diverged: Mask
 
 
+def going_down(controller: Controller) -> Mask:
+    sunk = controller.senses.point_errors[:, HEAD, 2] < -_LOW_HEAD_M
+    return (controller.view.qpos[:, 2] < _LOW_PELVIS_M) | sunk
+
+
 class Environment:
     def __init__(
         self,
@@ -78,7 +84,7 @@ class Environment:
         scene = config.scene(policy.body, policy.drive.strengths, policy.scene.long_bag)
         self.worlds = make_worlds(physics, scene.compile(), count, threads)
         self.arena = Arena(self.worlds, policy)
-        self.controller = self.arena.controller
+        self.controller, self.controllers = self.arena.controller, self.arena.controllers
         self.config = config
         self.draw_from(np.random.default_rng(seed))
         self._weights = np.array([config.rewards[name] for name in WEIGHTS])
@@ -175,7 +181,7 @@ class Environment:
 
     def _past_saving(self) -> Mask:
         state, senses = self.controller.state, self.controller.senses
-        lost = (self.worlds.qpos[:, 2] < _LOW_PELVIS_M) | (senses.point_errors[:, HEAD, 2] < -_LOW_HEAD_M)
+        lost = going_down(self.controller)
         turned_away = np.abs(senses.heading_error) > _STRAY_HEADING_RAD
         if state.in_technique.any():
             astray = turned_away | (length(senses.point_errors[:, SOLES]).max(axis=1) > _STRAY_FOOT_M)

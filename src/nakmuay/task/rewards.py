@@ -200,6 +200,13 @@ def _hit(controller: Controller, speed_bar: float) -> Floats:
     return scorer.just_ended * np.where(known, np.minimum(speed / 1.45, 1) ** 2, 1) / (1 + (miss / 0.75) ** 3)
 
 
+def pace(controller: Controller, speed_bar: float = 1.0) -> Floats:
+    """From 0 to 1: how near the latest strike has come to the peak speed that is asked of it."""
+    score = controller.scorer.state
+    asked = np.maximum(speed_bar * controller.library.peak_speed[score.clip], 1e-9)
+    return np.minimum(score.peak_speed / asked, 1) ** 3
+
+
 def standing_foot_error(controller: Controller) -> Floats:
     """How far the worse standing ankle is from its place about the ball (pivot and heel), in metres."""
     errors, grounded = controller.senses.point_errors, controller.state.reference[:, COLUMNS["grounded"]]
@@ -222,7 +229,6 @@ def _technique_terms(controller: Controller, speed_bar: float) -> dict[str, Floa
 
     score, clip = scorer.state, scorer.state.clip
     accuracy = (_near(score.miss**2, 0.03) + _near(score.miss**2, 0.1)) / 2
-    pace = np.minimum(score.peak_speed / (speed_bar * library.peak_speed[clip]), 1) ** 3
     # A prop stops the limb within the tick that it arrives, so there only the peak speed is known.
     brisk = np.maximum(
         1.25 * library.hit_speed[clip], 0.85 * library.peak_speed[clip] * bool(controller.settings.flow)
@@ -236,6 +242,6 @@ def _technique_terms(controller: Controller, speed_bar: float) -> dict[str, Floa
         / 3,
         # The straight slope reaches a metre: without it a kick that misses widely never learns to turn.
         "aim": approaching * (_near(off_course**2, 0.07) + np.maximum(0, 1 - off_course)),
-        "strike": scorer.just_ended * accuracy * pace * arrival,
+        "strike": scorer.just_ended * accuracy * pace(controller, speed_bar) * arrival,
         "hit": _hit(controller, speed_bar),
     }

@@ -16,7 +16,7 @@ from nakmuay.learn.algorithms.distill_config import DistillConfig
 from nakmuay.learn.algorithms.distributions import Gaussian
 from nakmuay.learn.algorithms.faculty import Faculty
 from nakmuay.learn.algorithms.memory import Memory
-from nakmuay.learn.algorithms.motor_task import gather
+from nakmuay.learn.algorithms.motor_task import Experience, gather, joined
 from nakmuay.learn.algorithms.networks import Params, forward, predict
 from nakmuay.learn.algorithms.optimiser import Fit, descend
 from nakmuay.learn.algorithms.ppo_config import PpoConfig
@@ -24,6 +24,7 @@ from nakmuay.policy.policy import Policy
 from nakmuay.task.black_box import Wreck
 from nakmuay.task.curriculum import Curriculum
 from nakmuay.task.environment import HINTS, Environment
+from nakmuay.task.ring import RingEnvironment
 
 # Errors beyond this, in units of action, count linearly: the teachers' flailing in a hopeless fall must
 # not crowd out the fine corrections of quiet stance.
@@ -55,6 +56,11 @@ class Distiller:
             else dataclasses.replace(config.task, technique_share=0, prop_share=0)
         )
         self._environment = Environment(self._student, task, config.worlds, config.seed, threads)
+        self._places: list[Environment | RingEnvironment] = [self._environment]
+        if config.rings:
+            self._places.append(
+                RingEnvironment(student, task, config.rings, self._environment.random, threads)
+            )
         self._learner, self._recent = ppo.Learner.of(student.actor, student.critic, HINTS, 0), Curriculum()
         self._memory = Memory(config.memory, len(student.mean), student.actions)
         self.steps = 0
@@ -74,15 +80,7 @@ class Distiller:
         done = min(1.0, self.steps / config.total_steps)
         spread, rate = (first + (last - first) * done for first, last in (config.noise, config.rate))
         noise = Gaussian(np.full(self._student.actions, spread, np.float32))
-        experience = gather(
-            environment,
-            self._student,
-            functools.partial(predict, learner.actor.params),
-            noise,
-            config.horizon,
-            lambda observation: self._faculty.label(self._student, observation, environment.controller.state),
-            labels_act=self.steps < config.teachers_act_for,
-        )
+        experience = joined([self._gathered(place, noise) for place in self._places])
         rollout, self.wrecks = experience.rollout, experience.wrecks
         self.steps += rollout.rewards.size
 
@@ -100,6 +98,21 @@ class Distiller:
             "critic_loss": critic["critic_loss"],
         }
 
+    def _gathered(self, place: Environment | RingEnvironment, noise: Gaussian) -> Experience:
+        def label(observation: Floats) -> Floats:
+            parts = zip(np.split(observation, len(place.controllers)), place.controllers, strict=True)
+            return np.concatenate(
+                [self._faculty.label(self._student, rows, each.state) for rows, each in parts]
+            )
+
+        actor, config = functools.partial(predict, self._learner.actor.params), self._config
+        return gather(
+            place, self._student, actor, noise, config.horizon, label, self.steps < config.teachers_act_for
+        )
+
+    def _worlds_arrays(self) -> dict[str, Floats]:
+        return {name: array for place in self._places for name, array in place.arrays().items()}
+
     def _imitated(self, fit: Fit, rate: float) -> tuple[Fit, float]:
         config, random = self._config, self._environment.random
         batches = [self._memory.sample(config.batch, random) for _ in range(config.updates)]
@@ -116,13 +129,14 @@ class Distiller:
         arrays |= self._memory.pieces() if self.steps < self._config.total_steps else {}
         facts = {"steps": self.steps, "remembered": self._memory.added, "recent": self._recent.history}
         facts["random"] = dict(self._environment.random.bit_generator.state)
-        return arrays | self._environment.arrays(), facts
+        return arrays | self._worlds_arrays(), facts
 
     def restore(self, arrays: dict[str, Floats], facts: dict[str, Any]) -> None:
         self._learner = self._learner.restored(arrays)
         self.steps, self._recent.history = facts["steps"], facts["recent"]
         self._memory.added = facts["remembered"] * (self.steps < self._config.total_steps)
-        for name, live in (self._environment.arrays() | self._memory.pieces()).items():
+        for name, live in (self._worlds_arrays() | self._memory.pieces()).items():
             live[...] = arrays[name]
-        self._environment.restored()
+        for place in self._places:
+            place.restored()
         self._environment.random.bit_generator.state = facts["random"]

@@ -39,12 +39,17 @@ class DistillConfig:
     teachers_act_for: int = 40_000
     """Steps at the very start, before the student can stand."""
     task: TaskConfig = field(default=_EVERYTHING)
+    rings: int = 0
+    """Beside the worlds. In each, two of him trade strikes. It needs teachers who have learnt `task.flow`."""
+    recovery_teacher: int = 1
+    """Which teacher, counted from 1, answers when he is off balance or stepping back into the stance."""
 
     def __post_init__(self) -> None:
         require_count("seed", self.seed, 0, 2**32 - 1)
         for name in ("total_steps", "worlds", "horizon", "updates", "batch"):
             require_count(name, getattr(self, name), 1)
-        require_count("memory", self.memory, self.worlds * self.horizon)
+        require_count("rings", self.rings)
+        require_count("memory", self.memory, (self.worlds + 2 * self.rings) * self.horizon)
         for width in (*self.hidden, *self.critic_hidden):
             require_count("hidden", width, 1, 4096)
         for value in (*self.rate, *self.noise):

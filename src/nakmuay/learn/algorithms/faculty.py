@@ -7,18 +7,19 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Ints
 from nakmuay.control.state import FOOTWORK_CLIP, STANCE_CLIP, ControlState
-from nakmuay.errors import InputError
+from nakmuay.errors import InputError, require_count
 from nakmuay.motion.clip import FOOTWORK, RISING, Clip
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
 
 
 class Faculty:
-    """The first has the stance and survive mode. Any other skill goes to the last who knows it."""
+    """The first has the stance, `recovery` (from 1) his balance, and the last who knows a skill has that."""
 
-    def __init__(self, teachers: Sequence[Policy]) -> None:
+    def __init__(self, teachers: Sequence[Policy], recovery: int = 1) -> None:
         if not teachers:
             raise InputError("Name at least one teacher.")
         first = teachers[0]
+        self._recovery = require_count("recovery_teacher", recovery, 1, len(teachers)) - 1
         for number, teacher in enumerate(teachers, start=1):
             alike = replace(teacher.settings, flow=first.settings.flow) == first.settings
             if (teacher.body, teacher.drive) != (first.body, first.drive) or not alike:
@@ -48,7 +49,8 @@ class Faculty:
     def label(self, student: Policy, observation: Floats, state: ControlState) -> Floats:
         """The actions (n, 48) that the teachers would take, given the student's observations."""
         steered = state.stepping & (state.velocity[:, :2].any(axis=1) | (state.steering[:, 2] != 0))
-        owner = np.where(steered, self._walker, self._owner[state.clip])
+        recovering = state.stepping | (state.surviving & (state.clip == STANCE_CLIP))
+        owner = np.where(steered, self._walker, np.where(recovering, self._recovery, self._owner[state.clip]))
         actions = np.zeros((len(owner), student.actions), np.float32)
         self._columns = self._columns or [input_columns(teacher, student) for teacher in self.teachers]
         for index, (teacher, columns) in enumerate(zip(self.teachers, self._columns, strict=True)):

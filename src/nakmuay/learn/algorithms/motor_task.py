@@ -15,6 +15,7 @@ from nakmuay.policy.policy import Policy
 from nakmuay.task.black_box import Wreck
 from nakmuay.task.curriculum import Curriculum
 from nakmuay.task.environment import MOST_WRECKS, Environment
+from nakmuay.task.ring import RingEnvironment
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,23 @@ class Experience:
         } | self.figures
 
 
+def joined(parts: list[Experience]) -> Experience:
+    """Their worlds side by side. Each figure is the mean over the parts that have it."""
+    columns = [part.rollout.columns() for part in parts]
+    rollout = {name: np.concatenate([each[name] for each in columns], axis=1) for name in columns[0]}
+    names = dict.fromkeys(name for part in parts for name in part.figures)
+    return Experience(
+        dataclasses.replace(parts[0].rollout, **rollout),
+        {
+            name: float(np.mean([part.figures[name] for part in parts if name in part.figures]))
+            for name in names
+        },
+        [wreck for part in parts for wreck in part.wrecks][:MOST_WRECKS],
+    )
+
+
 def gather(
-    environment: Environment,
+    environment: Environment | RingEnvironment,
     policy: Policy,
     actor: Callable[[Floats], Floats],
     noise: Gaussian,
@@ -62,24 +78,31 @@ def gather(
     rollout = collect(task, act, noise, ticks, environment.random)
     if hindsight:
         labels = hindsight.labels(rollout.outputs)
-    terms = zip(environment.term_names, np.mean(task.term_means, axis=0), strict=True)
+    if isinstance(environment, RingEnvironment):
+        figures = {"ring_falls_a_minute": float(rollout.terminated.mean()) * 60 / TICK_SECONDS}
+    else:
+        terms = zip(environment.term_names, np.mean(task.term_means, axis=0), strict=True)
+        figures = {f"terms/{name}": float(mean) for name, mean in terms} | environment.coach.figures()
     return Experience(
         dataclasses.replace(rollout, labels=np.array(labels)) if label or hindsight else rollout,
-        {f"terms/{name}": float(mean) for name, mean in terms} | environment.coach.figures(),
+        figures,
         task.wrecks[:MOST_WRECKS],
     )
 
 
 class _MotorTask:
-    def __init__(self, environment: Environment, policy: Policy, hindsight: Hindsight | None) -> None:
+    def __init__(
+        self, environment: Environment | RingEnvironment, policy: Policy, hindsight: Hindsight | None
+    ) -> None:
         self._environment, self._policy, self._hindsight = environment, policy, hindsight
         self.term_means: list[Floats] = []
         self.wrecks: list[Wreck] = []
 
     def observe(self) -> Observation:
-        self.observation, state = self._environment.observation(), self._environment.controller.state
+        self.observation = self._environment.observation()
+        states = [controller.state for controller in self._environment.controllers]
         # The clip that he is following, counted from 1, or 0 in survive mode.
-        situations = (state.clip + 1) * (state.in_technique | ~state.surviving)
+        situations = np.concatenate([(s.clip + 1) * (s.in_technique | ~s.surviving) for s in states])
         inputs = self._policy.normalise(self.observation)
         return Observation(inputs, hints=self._environment.hints(), situations=situations)
 

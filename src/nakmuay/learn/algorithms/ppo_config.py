@@ -45,11 +45,14 @@ class PpoConfig:
     """Pulls the actions before a strike towards those that would have made up for its miss."""
     critic_warm_up: int = 0
     """Iterations at the start in which only the critic learns."""
+    rings: int = 0
+    """Beside the worlds. In each, two of him trade strikes and both learn. It needs `task.flow`."""
 
     def __post_init__(self) -> None:
         for name, most in (("worlds", 1 << 20), ("horizon", 4096), ("epochs", 100)):
             require_count(f"ppo.{name}", getattr(self, name), 1, most)
         require_count("ppo.minibatches", self.minibatches, 1, self.worlds * self.horizon)
+        require_count("ppo.rings", self.rings, 0, 1 << 20)
         require_count("ppo.critic_warm_up", self.critic_warm_up)
         for name in ("gamma", "gae_lambda", "clip", "upper_body_noise", "first_actor_rate", "critic_rate"):
             require_number(f"ppo.{name}", getattr(self, name), 1e-6, 0.9999 if name == "gamma" else 1)

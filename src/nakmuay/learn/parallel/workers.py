@@ -14,13 +14,12 @@ import numpy as np
 
 from nakmuay.arrays import Floats
 from nakmuay.errors import InputError, require_count
-from nakmuay.learn.algorithms.motor_task import Experience
+from nakmuay.learn.algorithms.motor_task import Experience, joined
 from nakmuay.learn.parallel.cluster import Cluster
 from nakmuay.learn.recipe import Recipe
 from nakmuay.learn.run.gatherer import Gatherer, Orders
 from nakmuay.policy.network import Network
 from nakmuay.policy.policy import Policy
-from nakmuay.task.environment import MOST_WRECKS
 
 FEWEST_WORLDS = 32
 """For each worker, unless more workers are asked for: a tick has a fixed cost that fewer would not repay."""
@@ -72,6 +71,8 @@ class Workers:
         """Without a cluster the shares are stepped in turn, here and on `threads`, to the same result."""
         if recipe.physics != "cpu":
             raise InputError("Workers step the CPU physics. Choose one of --physics warp and --ray.")
+        if recipe.ppo.rings:
+            raise InputError("Workers do not step rings. Train this recipe on one machine, or as a job.")
         require_count("workers", count, 1, recipe.ppo.worlds)
         seeds = np.random.SeedSequence(recipe.seed).generate_state(count).tolist()
         sizes = map(len, np.array_split(range(recipe.ppo.worlds), count))
@@ -88,7 +89,7 @@ class Workers:
         else:
             results = [gather_share(self._run, actor, orders, share) for share in self._shares]
         experiences, self._shares = map(list, zip(*results, strict=True))
-        return _joined(experiences)
+        return joined(experiences)
 
     def snapshot(self) -> tuple[dict[str, Floats], list[dict | None]]:
         arrays = {
@@ -103,13 +104,3 @@ class Workers:
             prefix = f"worker.{index}."
             own = {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
             self._shares[index] = dataclasses.replace(share, arrays=own, random_state=random_state)
-
-
-def _joined(parts: list[Experience]) -> Experience:
-    columns = [part.rollout.columns() for part in parts]
-    joined = {name: np.concatenate([each[name] for each in columns], axis=1) for name in columns[0]}
-    return Experience(
-        dataclasses.replace(parts[0].rollout, **joined),
-        {name: float(np.mean([part.figures[name] for part in parts])) for name in parts[0].figures},
-        [wreck for part in parts for wreck in part.wrecks][:MOST_WRECKS],
-    )

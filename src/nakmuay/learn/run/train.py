@@ -70,7 +70,8 @@ def distill(
 ) -> Summary:
     """Make a student in the folder `out`. The arguments are those of `train`."""
     require_room(recipe)
-    threads, faculty = limit_threads(threads), Faculty([load_policy(name) for name in recipe.teachers])
+    threads = limit_threads(threads)
+    faculty = Faculty([load_policy(name) for name in recipe.teachers], recipe.recovery_teacher)
     return run(
         recipe,
         _claim(recipe, out, "distill", resume, overwrite, stage_of),
@@ -118,7 +119,8 @@ def require_room(recipe: AnyRecipe) -> None:
     else:
         batch, settings = recipe, "memory, worlds or batch"
         more = recipe.memory * _BYTES_REMEMBERED + recipe.batch * _BYTES_A_SAMPLE
-    require_memory(batch.worlds * (_BYTES_A_WORLD + batch.horizon * _BYTES_A_SAMPLE) + more, settings)
+    rows = batch.worlds + 2 * batch.rings
+    require_memory(rows * (_BYTES_A_WORLD + batch.horizon * _BYTES_A_SAMPLE) + more, settings)
 
 
 def _workers_kept(saved: RunFolder, cluster: Cluster | None, asked: int) -> int:
