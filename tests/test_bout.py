@@ -195,3 +195,12 @@ def test_bad_input_is_refused(bout):
         Bout(blue="champ")
     with pytest.raises(InputError, match="Choose from: air"):
         bout.red.press("jab", on="bag")
+
+
+def test_a_corners_strikes_go_where_it_aims_them_as_they_do_without_handles(student):
+    watched, bare = (Bout("pressure", "dummy", red_policy=student, blue_policy=student) for _ in range(2))
+    watched.step(300)
+    for _ in range(60):
+        bare.contest.play_to_next_decision()
+    assert bare.contest.pair.sides[0].thrown.sum() >= 2
+    np.testing.assert_array_equal(watched.data.qpos, bare.data.qpos)

@@ -310,3 +310,11 @@ def test_bad_input_is_refused_and_changes_nothing(fighter, student, call, messag
     untouched.step(2)
     np.testing.assert_array_equal(fighter.data.qpos, untouched.data.qpos)
     assert fighter.data.warning.number[mujoco.mjtWarning.mjWARN_BADCTRL] == 0
+
+
+def test_in_the_ring_a_cube_starts_inside_the_ropes_and_reaches_him(student):
+    fighter = Fighter(student, ropes=True)
+    fighter.throw_cube(speed=9)
+    assert fighter.data.body("cube").xpos[0] < 3.05 - 0.1
+    fighter.step(15)
+    assert np.linalg.norm(fighter.data.body("cube").xpos - fighter.data.body("chest").xpos) < 0.5

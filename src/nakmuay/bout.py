@@ -135,7 +135,8 @@ class Bout:
                     if function:
                         _ask(function, corner, *pair)
             if self.contest.deciding:
-                self.contest.decide()
+                with self.red.in_other_hands(), self.blue.in_other_hands():
+                    self.contest.decide()
             self.contest.tick(*(fighter.next_action() for fighter in fighters), watcher=watcher)
             for fighter in fighters:
                 fighter.after_tick()

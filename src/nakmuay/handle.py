@@ -1,7 +1,8 @@
 """What a program can ask of one fighter and read from him, whether he is alone or in a bout."""
 
+import contextlib
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, replace
 
 import numpy as np
@@ -239,7 +240,14 @@ class FighterHandle:
             self._quiet_levels = [np.mean(layer, axis=0) for layer in zip(*outputs, strict=True)]
         return self._quiet_levels
 
-    # The next three are for whoever steps the arena.
+    # The next four are for whoever steps the arena.
+
+    @contextlib.contextmanager
+    def in_other_hands(self) -> Iterator[None]:
+        """Round commands that go straight to the arena, so that they are not taken for a user's edits."""
+        self._notice_edits()
+        yield
+        self._remember_state()
 
     def after_reset(self) -> None:
         self._presses: deque[tuple[str, Command]] = deque()

@@ -54,9 +54,6 @@ class Recording:
         fighters = (subject.red, subject.blue) if self._bout else (subject,)
         self._arena, self.draws = fighters[0]._arena, []
         self.fighters = {fighter.controller.view.prefix: fighter for fighter in fighters}
-        for fighter in fighters if self._bout else ():
-            # Only the corners move a target here, and that must not pass for a program's edit of it.
-            fighter._notice_edits = lambda: None
         self.calls, self.before, self.results, self.labels, self.actions = [], [], [], [], []
         self.label = ""
 

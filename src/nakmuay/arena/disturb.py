@@ -4,7 +4,9 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Ints
 from nakmuay.body.props import CUBE_HALF_SIZE
+from nakmuay.body.ropes import has_ropes, room_towards
 from nakmuay.body.skeleton import SEGMENT_NAMES
+from nakmuay.errors import InputError
 from nakmuay.physics.worlds import Worlds
 
 SHOVE_SECONDS = 0.16
@@ -23,14 +25,23 @@ def towards_him(bearing: Floats) -> Floats:
 
 
 def throw_cubes(worlds: Worlds, ids: Ints, kg: Floats, speed: Floats, bearing: Floats) -> None:
-    """Launch each world's cube on the arc that reaches the chest, as it is now, at `speed`."""
+    """Launch each world's cube on the arc that reaches the chest, as it is now, at `speed`.
+
+    Where there are ropes, it starts inside them.
+    """
     gravity, inwards = worlds.model.opt.gravity, towards_him(bearing)
     arrival = worlds.xpos[ids, worlds.model.body("chest").id] - CUBE_STANDOFF_M * inwards
     arrival_velocity = speed[:, None] * (
         np.cos(CUBE_DESCENT_RAD) * inwards - [0, 0, np.sin(CUBE_DESCENT_RAD)]
     )
-    launch_velocity = arrival_velocity - gravity * CUBE_FLIGHT_SECONDS
-    launch = arrival - (launch_velocity + arrival_velocity) / 2 * CUBE_FLIGHT_SECONDS
+    seconds = np.full((len(ids), 1), CUBE_FLIGHT_SECONDS)
+    if has_ropes(worlds.model):
+        room = room_towards(arrival[:, :2], bearing, 2 * CUBE_HALF_SIZE)
+        if (room <= 0).any():
+            raise InputError("On that side there is no room for a cube between him and the ropes.")
+        seconds = np.minimum(seconds, (room / speed)[:, None])
+    launch_velocity = arrival_velocity - gravity * seconds
+    launch = arrival - (launch_velocity + arrival_velocity) / 2 * seconds
     launch[:, 2] = np.maximum(launch[:, 2], LOWEST_LAUNCH_M)
 
     position, velocity = worlds.body_state("cube")

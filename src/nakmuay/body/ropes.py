@@ -3,7 +3,9 @@
 import itertools
 
 import mujoco
+import numpy as np
 
+from nakmuay.arrays import Floats
 from nakmuay.body import collision
 
 HALF_WIDTH_M = 3.05
@@ -30,6 +32,12 @@ def add_ropes(spec: mujoco.MjSpec) -> None:
                 solref=[_GIVE_SECONDS, 1],
                 friction=[_FRICTION, 0.005, 0.0001],
             )
+
+
+def room_towards(place: Floats, bearing: Floats, margin_m: float = 0.0) -> Floats:
+    """How far one can go from `place` (..., 2) along `bearing` (...), and stay `margin_m` from the ropes."""
+    way = np.stack([np.cos(bearing), np.sin(bearing)], axis=-1)
+    return ((HALF_WIDTH_M - margin_m - np.sign(way) * place) / np.maximum(np.abs(way), 1e-6)).min(axis=-1)
 
 
 def has_ropes(model: mujoco.MjModel) -> bool:

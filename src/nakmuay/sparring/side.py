@@ -5,7 +5,7 @@ import numpy as np
 from nakmuay.arena.aim import BODY_RADIUS_M
 from nakmuay.arena.arena import Arena
 from nakmuay.arrays import Floats, Ints, Mask
-from nakmuay.body.ropes import HALF_WIDTH_M
+from nakmuay.body.ropes import room_towards
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control.command import NO_BUTTON, Command
 from nakmuay.control.controller import Controller
@@ -168,11 +168,7 @@ class Side:
 
     def _room(self) -> Floats:
         angles = self._own.state.heading[:, None] + np.arange(4) * np.pi / 2
-        ways, here = (
-            np.stack([np.cos(angles), np.sin(angles)], axis=-1),
-            self._own.senses.com_world[:, None, :2],
-        )
-        return ((HALF_WIDTH_M - np.sign(ways) * here) / np.maximum(np.abs(ways), 1e-6)).min(axis=-1)
+        return room_towards(self._own.senses.com_world[:, None, :2], angles)
 
     def _may_press(self, place: Floats, own_seconds: Floats, waiting: Mask) -> Mask:
         """A strike needs the opponent within a step. A defence may take the place of one that waits."""

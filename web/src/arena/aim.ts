@@ -24,7 +24,10 @@ export class Sights {
 
   /** Call as a technique starts. One that finds no bag near has a prop hung at its target instead. */
   begin(): void {
-    this.current = this.waiting && (this.mark instanceof Controller || this.mark.bagNear);
+    const { own, mark } = this;
+    this.current = this.waiting && (mark instanceof Controller || mark.bagNear);
+    // Most strikes at the opponent meet something, so the policy is told to expect that, as on the bag.
+    if (mark instanceof Controller) own.state.onProp = this.current && !!own.library.info(own.state.clip).strike;
   }
 
   follow(): void {
