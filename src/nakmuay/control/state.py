@@ -83,7 +83,7 @@ class ControlState:
             "stepping_mode", "pause_ticks", "survive_ticks", "closing_ticks", "down_ticks",
         )  # fmt: skip
         flags = ("queued_on_prop", "queued_aimed", "queued_held", "gets_up", "on_prop", "held", "down")
-        kinds: dict[str, type] = dict.fromkeys(integers, int) | dict.fromkeys(flags, bool)
+        kinds: dict[str, type] = {**dict.fromkeys(integers, int), **dict.fromkeys(flags, bool)}
         return ControlState(
             *(
                 np.zeros((count, *shapes.get(name, [])), kinds.get(name, float))

@@ -50,7 +50,7 @@ class Strike:
     prop: Literal["bag", "ball"] = "bag"
     approach: tuple[float, float, float] = (1.0, 0.0, 0.0)
     """The way the striker travels through the target. The prop is hung behind the target along it."""
-    aim_off: tuple[Vector, Vector, Vector] = ((0.0, 0.0, 0.0),) * 3
+    aim_off: tuple[Vector, Vector, Vector] = ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
     """How far from the low, middle and high target the reference passes, to allow for a limb that lags it."""
     sideways: float = 0.1
     """How far to either side of `target` he can aim without a step."""

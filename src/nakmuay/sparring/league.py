@@ -20,7 +20,7 @@ class League:
 
     def __init__(self, config: LeagueConfig, rivals: Sequence[Tactics]) -> None:
         self._config = config
-        self._fixed: list[Decider] = [SCRIPTS[name] for name in ("dummy", *config.scripts)] + list(rivals)
+        self._fixed: list[Decider] = [*(SCRIPTS[name] for name in ("dummy", *config.scripts)), *rivals]
         self.past: list[Tactics] = []
         self.rating = FIRST_RATING
         self.ratings = [FIRST_RATING] * len(self._fixed)

@@ -21,7 +21,7 @@ class Referee:
         self._blows, self._seen = blows, 0
         self._judged: list[list[int]] = [[]]
         """For each round, where those of `blows` are that landed while they were to fight."""
-        self._knockdowns = [dict.fromkeys(CORNERS, 0)]
+        self._knockdowns: list[dict[str, int]] = [dict.fromkeys(CORNERS, 0)]
         self._round_ticks = self._break_ticks = 0
         self._floored_ticks = dict.fromkeys(CORNERS, 0)
         self._beaten: list[str] = []

@@ -87,7 +87,7 @@ def reward_terms(
     staying_up = state.surviving & ~state.in_technique
 
     following = _following_terms(controller, load)
-    terms = dict.fromkeys(WEIGHTS, np.zeros(len(load)))
+    terms: dict[str, Floats] = dict.fromkeys(WEIGHTS, np.zeros(len(load)))
     on_his_feet = ~state.rising & ~state.down
     terms |= zip(following, np.array(list(following.values())) * (on_his_feet & ~staying_up), strict=True)
     terms["alive"] = np.ones(len(load))

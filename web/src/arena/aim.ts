@@ -27,7 +27,8 @@ export class Sights {
     const { own, mark } = this;
     this.current = this.waiting && (mark instanceof Controller || mark.bagNear);
     // Most strikes at the opponent meet something, so the policy is told to expect that, as on the bag.
-    if (mark instanceof Controller) own.state.onProp = this.current && !!own.library.info(own.state.clip).strike;
+    if (mark instanceof Controller)
+      own.state.onProp = this.current && !!own.library.info(own.state.clip).strike;
   }
 
   follow(): void {

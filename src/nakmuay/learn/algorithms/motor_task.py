@@ -68,7 +68,8 @@ def gather(
     `label` is given them as they are, once a tick, and returns what a teacher would do. With `labels_act`,
     that is done in place of what `actor` would. With `hindsight`, that gives the labels instead.
     """
-    task, labels = _MotorTask(environment, policy, hindsight), []
+    task = _MotorTask(environment, policy, hindsight)
+    labels: list[Floats] = []
 
     def act(inputs: Floats) -> Floats:
         if label:
@@ -77,17 +78,15 @@ def gather(
 
     rollout = collect(task, act, noise, ticks, environment.random)
     if hindsight:
-        labels = hindsight.labels(rollout.outputs)
+        rollout = dataclasses.replace(rollout, labels=hindsight.labels(rollout.outputs))
+    elif label:
+        rollout = dataclasses.replace(rollout, labels=np.array(labels))
     if isinstance(environment, RingEnvironment):
         figures = {"ring_falls_a_minute": float(rollout.terminated.mean()) * 60 / TICK_SECONDS}
     else:
         terms = zip(environment.term_names, np.mean(task.term_means, axis=0), strict=True)
         figures = {f"terms/{name}": float(mean) for name, mean in terms} | environment.coach.figures()
-    return Experience(
-        dataclasses.replace(rollout, labels=np.array(labels)) if label or hindsight else rollout,
-        figures,
-        task.wrecks[:MOST_WRECKS],
-    )
+    return Experience(rollout, figures, task.wrecks[:MOST_WRECKS])
 
 
 class _MotorTask:

@@ -66,9 +66,8 @@ class Frames:
         if self._renderer is None:
             view = max(VIEWS, key=lambda name: _towards(*VIEWS[name]) @ camera.axes[2])
             sketch = pose_strip(worlds.model, qpos[None], [""], [view], target)
-            return np.array(
-                ImageOps.pad(sketch, self._size, Image.Resampling.LANCZOS, sketch.getpixel((1, 1)))
-            )
+            paper = tuple(np.asarray(sketch)[1, 1].tolist())
+            return np.array(ImageOps.pad(sketch, self._size, Image.Resampling.LANCZOS, paper))
         frame = (
             Frame(qpos, worlds.mocap_pos[world], target=target, bag=bag_of(worlds.model))
             if worlds.model.nmocap

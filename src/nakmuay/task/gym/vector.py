@@ -181,6 +181,7 @@ class FighterVectorEnv(VectorEnv[Floats, ArrayLike, Any]):
     def _count(self, tick: Tick, steps: int) -> None:
         self._tally += (steps, tick.fell.sum(), (tick.fell | tick.timed_out).sum())
         if self._tally[0] >= self._iteration_steps:
-            self.curriculum.update(*self._tally.tolist(), self.num_envs)
+            ticks, falls, episodes = self._tally.tolist()
+            self.curriculum.update(ticks, falls, episodes, self.num_envs)
             self.curriculum.apply(self.environment)
             self._tally[:] = 0
