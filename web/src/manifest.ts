@@ -95,6 +95,7 @@ interface FlowConstants {
     turnARadian: number;
     justLandedShare: number;
     squareEnoughRad: number;
+    wellInRangeM: Span;
     poise: Triple[];
     easyTwistRad: number;
     slowingARadian: number;

@@ -47,20 +47,21 @@ class Sights:
             near = self._hanging.bag_near()
             waiting, current = waiting & near & state.queued_on_prop, current & near & state.on_prop
         if (ids := waiting.nonzero()[0]).size:
-            clip = state.queued_clip[ids]
-            at = self._point(ids, clip, state.queued_height[ids], library.strike_time[clip])
+            clip, place = state.queued_clip[ids], own.standing_place(ids)
+            at = self._point(ids, clip, place, state.queued_height[ids], library.strike_time[clip])
             if self._opponent:
                 # He does not chase an opponent who is further off than he could step.
-                beyond = length(at[:, :2] - own.standing_place(ids)) - length(library.target[clip])
+                beyond = length(at[:, :2] - place) - length(library.target[clip])
                 at[beyond > (own.settings.flow.step_in_m if own.settings.flow else -np.inf)] = np.nan
-            own.command(ids, Command(at=at))
+            own.command(ids, Command(at=at, on_prop=~np.isnan(at[:, 0])))
         if (ids := current.nonzero()[0]).size:
-            point = self._point(ids, state.clip[ids], state.target[ids, 2], to_go[ids])
+            point = self._point(ids, state.clip[ids], state.anchor[ids], state.target[ids, 2], to_go[ids])
             own.command(ids, Command(target=self._within_leeway(ids, point) if self._opponent else point))
 
-    def _point(self, ids: Ints, clip: Ints, height: Floats, seconds: Floats) -> Floats:
+    def _point(self, ids: Ints, clip: Ints, origin: Floats, height: Floats, seconds: Floats) -> Floats:
+        seconds = np.minimum(seconds, _FORESIGHT_SECONDS)
         if self._hanging:
-            return self._hanging.point_on_bag(ids, clip, height, np.minimum(seconds, _FORESIGHT_SECONDS))
+            return self._hanging.point_on_bag(ids, clip, origin, height, seconds)
         assert self._opponent
         own = self._own
         parts = own.worlds.xpos[ids][:, [self._opponent.view.body_id(name) for name in _AIMED_AT]]
@@ -68,7 +69,7 @@ class Sights:
         inwards = yawed(np.tile([BODY_RADIUS_M, 0], (len(ids), 1)), own.state.heading[ids])
         senses = self._opponent.senses
         moving = yawed(senses.com_velocity[ids, :2], senses.facing[ids])
-        ahead = moving * np.minimum(seconds, _FORESIGHT_SECONDS)[:, None]
+        ahead = moving * seconds[:, None]
         return np.column_stack([part[:, :2] + ahead - inwards, height])
 
     def _within_leeway(self, ids: Ints, point: Floats) -> Floats:

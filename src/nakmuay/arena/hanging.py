@@ -12,6 +12,10 @@ NEAR_BAG_M = 2.0
 _INVERSE = np.array([1, -1, -1, -1])
 
 
+def _bearing(vectors: Floats) -> Floats:
+    return np.arctan2(vectors[:, 1], vectors[:, 0])
+
+
 class Hanging:
     """A prop is either hung for one strike, at its target, or is a bag that stays until it is removed."""
 
@@ -58,8 +62,8 @@ class Hanging:
             self._put(prop, world, centre)
         self._worlds.forward(ids)
 
-    def point_on_bag(self, ids: Ints, clip: Ints, height: Floats, seconds: Floats) -> Floats:
-        """Where (n, 3) each strike would meet the bag's surface at `height`, `seconds` from now."""
+    def point_on_bag(self, ids: Ints, clip: Ints, origin: Floats, height: Floats, seconds: Floats) -> Floats:
+        """Where (n, 3) each strike from `origin` would meet the bag's surface at `height`, in `seconds`."""
         worlds, (position, velocity) = self._worlds, self._worlds.body_state("bag")
         hook = worlds.mocap_pos[ids, self._mocap(self._bag)] + [0, 0, self._bag.chain_length]
         axis = up_in_frame(worlds.qpos[ids, position] * _INVERSE)
@@ -69,7 +73,13 @@ class Hanging:
         w, _, _, z = worlds.qpos[ids, position].T
         spin = yawed(worlds.qvel[ids, velocity], 2 * np.arctan2(z, w))
         centre = now + np.column_stack([-spin[:, 1], spin[:, 0]]) * below * seconds[:, None]
-        return np.column_stack([centre - self._bag.radius * self._inwards(ids, clip), height])
+        # A hook or a round kick lands squarely on its own side of the bag. If that is a stretch, it lands
+        # nearer to the front, as a person's would.
+        heading, squarely = self._controller.state.heading[ids], _bearing(self._approach[clip])
+        easiest = _bearing(yawed(centre - origin, -heading) - self._controller.library.target[clip])
+        inwards = heading + np.clip(easiest, np.minimum(squarely, 0), np.maximum(squarely, 0))
+        surface = centre - self._bag.radius * np.column_stack([np.cos(inwards), np.sin(inwards)])
+        return np.column_stack([surface, height])
 
     def place_behind_target(self, ids: Ints, gap: Floats) -> Floats:
         """Where (n, 2) the bag would hang with its surface `gap` metres behind the latest strike's target."""

@@ -16,7 +16,7 @@ class Command:
     height: Floats | float = 0.0
     """Of that technique's target, in metres."""
     on_prop: Mask | bool | None = None
-    """Whether it is thrown at the bag or ball or, without a button, whether the latest technique is."""
+    """Whether the waiting press is at something solid. Without `button` or `at`, the latest technique is."""
     at: Floats | None = None
     """Where in the world the waiting press is aimed, in place of `height`. NaN is at its usual target."""
     hold: Mask | bool | None = None

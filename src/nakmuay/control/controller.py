@@ -72,7 +72,7 @@ class Controller:
             state.queued_aimed[ids], state.queued_held[ids], state.closing_ticks[ids] = False, False, 0
             state.queued_clip[state.down] = NO_BUTTON
         elif command.on_prop is not None:
-            state.on_prop[ids] = command.on_prop
+            (state.on_prop if command.at is None else state.queued_on_prop)[ids] = command.on_prop
         if command.hold is not None:
             state.queued_held[ids] = command.hold
             state.held[ids] &= command.hold

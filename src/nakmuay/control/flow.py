@@ -17,6 +17,7 @@ from nakmuay.policy.settings import ControlSettings, FlowSettings
 _STICK_A_METRE, _STICK_RANGE, _TURN_A_RADIAN = 3.5, (0.35, 0.8), 4.0
 _JUST_LANDED_SHARE = 0.1
 _SQUARE_ENOUGH_RAD = 0.2
+_WELL_IN_RANGE_M = np.array([0.02, 0.035])
 _POISE = np.array([[0.3, 0.2, 0.5], [0.15, 0.1, 0.2]])
 """The most that his heading, his feet's spacing and his speed may be off, after a punch, and round a kick."""
 _EASY_TWIST_RAD, _SLOWING_A_RADIAN = 0.3, 8.0
@@ -73,10 +74,11 @@ def steer(state: ControlState, senses: Senses, library: Library, settings: Contr
     clip, usual = state.queued_clip[ids], library.target[state.queued_clip[ids]]
     place = standing_place(state, senses, library, settings)[ids]
     seen = yawed(state.queued_place[ids] - place, -state.heading[ids])
-    slack = np.take(flow.slack_m, state.stepping[ids] + 2 * state.in_technique[ids])
-    closing[ids] = (length(_beyond_leeway(seen - usual, library, clip)) > slack) & (
-        state.closing_ticks[ids] < flow.patience_ticks
-    )
+    # A bag or a body is broad, and moves. A point needs him to go on stepping until it is well in range.
+    exacting = state.stepping[ids] & ~state.queued_on_prop[ids]
+    slack = np.take(flow.slack_m, state.stepping[ids] + 2 * state.in_technique[ids]) * ~exacting
+    beyond = _beyond_leeway(seen - usual, library, clip, _WELL_IN_RANGE_M * exacting[:, None])
+    closing[ids] = (length(beyond) > slack) & (state.closing_ticks[ids] < flow.patience_ticks)
     too_far = length(seen) - length(usual)
     push = clipped(_STICK_A_METRE * np.abs(too_far), *_STICK_RANGE) * np.sign(too_far)
     push *= np.abs(too_far) > min(flow.slack_m) / 2
@@ -153,5 +155,9 @@ def _stumble(state: ControlState, senses: Senses) -> Floats:
     return length((senses.com_velocity - state.reference[:, COLUMNS["com_velocity"]])[:, :2])
 
 
-def _beyond_leeway(aside: Floats, library: Library, clip: Ints) -> Floats:
-    return aside - clipped(aside, library.leeway[clip, :, 0], library.leeway[clip, :, 1])
+def _beyond_leeway(aside: Floats, library: Library, clip: Ints, margin: Floats | float = 0.0) -> Floats:
+    least, most = library.leeway[clip, :, 0], library.leeway[clip, :, 1]
+    # A taught strike may have very little leeway, and he cannot stop on a pin.
+    middle = (least + most) / 2
+    narrowed = np.minimum(least + margin, middle - margin), np.maximum(most - margin, middle + margin)
+    return aside - clipped(aside, *narrowed)

@@ -39,24 +39,26 @@ export class Sights {
 
     const next = library.info(state.queuedClip).strike;
     if (this.waiting && state.queuedClip !== NO_BUTTON && next && (sparring || state.queuedOnProp)) {
-      const at = this.point(next, state.queuedHeight, next.time);
+      const place = own.standingPlace();
+      const at = this.point(next, place, state.queuedHeight, next.time);
       // He does not chase an opponent who is further off than he could step.
-      const beyondM = length(subtract(level(at), own.standingPlace())) - length(next.target);
-      own.command({ at: sparring && beyondM > (settings.flow?.stepInM ?? -Infinity) ? null : at });
+      const beyondM = length(subtract(level(at), place)) - length(next.target);
+      const inReach = !sparring || beyondM <= (settings.flow?.stepInM ?? -Infinity);
+      own.command({ at: inReach ? at : null, onProp: inReach });
     }
     const { strike } = library.info(state.clip);
     if (!this.current || !strike || !(sparring || state.onProp)) return;
     const toGo = strike.time - library.secondsInto(state);
     if (toGo <= library.constants.aim.committedSeconds[sparring ? "opponent" : "bag"]) return;
-    const point = this.point(strike, state.target[2], toGo);
+    const point = this.point(strike, state.anchor, state.target[2], toGo);
     own.command({ target: sparring ? this.withinLeeway(strike, point) : point });
   }
 
-  private point(strike: Strike, height: number, seconds: number): Vector {
+  private point(strike: Strike, origin: Vector, height: number, seconds: number): Vector {
     const { own, mark } = this;
     const { aimedAt, bodyRadiusM, foresightSeconds } = own.view.constants.aim;
     const foreseenSeconds = Math.min(seconds, foresightSeconds);
-    if (!(mark instanceof Controller)) return mark.pointOnBag(strike, height, foreseenSeconds);
+    if (!(mark instanceof Controller)) return mark.pointOnBag(strike, origin, height, foreseenSeconds);
     const part = aimedAt
       .map((name) => vectorAt(own.view.world.xpos, mark.view.bodyId(name)))
       .reduce((best, next) => (Math.abs(next[2] - height) < Math.abs(best[2] - height) ? next : best));

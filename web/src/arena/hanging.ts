@@ -3,6 +3,7 @@
 import type { Controller } from "../control/controller";
 import {
   add,
+  clamp,
   length,
   level,
   scale,
@@ -76,7 +77,7 @@ export class Hanging {
   }
 
   /** Where a strike would meet the bag's surface at `height`, `seconds` from now. */
-  pointOnBag(strike: Strike, height: number, seconds: number): Vector {
+  pointOnBag(strike: Strike, origin: Vector, height: number, seconds: number): Vector {
     const { world, bag } = this;
     const hook = add(this.bagAtRest, [0, 0, bag.chainLength]);
     const [w, x, y, z] = span(world.qpos, bag.position);
@@ -86,8 +87,13 @@ export class Hanging {
     // The spin is in the bag's own frame, which may have twisted on its chain.
     const spin = yawed(span(world.qvel, bag.velocity), 2 * Math.atan2(z, w));
     const centre = add(now, scale([-spin[1], spin[0]], below * seconds));
-    const inwards = yawed(level(strike.approach), this.controller.state.heading);
-    return [...subtract(centre, scale(inwards, bag.radius / length(inwards))), height];
+    // A hook or a round kick lands squarely on its own side of the bag. If that is a stretch, it lands
+    // nearer to the front, as a person's would.
+    const { heading } = this.controller.state;
+    const squarely = bearing(strike.approach);
+    const easiest = bearing(subtract(yawed(subtract(centre, origin), -heading), strike.target));
+    const inwards = heading + clamp(easiest, Math.min(squarely, 0), Math.max(squarely, 0));
+    return [...subtract(centre, yawed([bag.radius, 0], inwards)), height];
   }
 
   private get bagAtRest(): Vector {
@@ -100,6 +106,10 @@ export class Hanging {
     world.qvel.fill(0, ...velocity);
     world.field("mocap_pos").set(centre, 3 * mocap);
   }
+}
+
+function bearing([ahead, left]: Vector): number {
+  return Math.atan2(left, ahead);
 }
 
 /** Where to hang a prop so that a limb travelling along `approach` meets its surface at `target`. */

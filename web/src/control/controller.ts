@@ -49,16 +49,16 @@ export class Controller {
   }
 
   /** Call `startPress` next, so that a press does not lose a tick. */
-  command({ button, height = 0, onProp = false, at, hold, target, getUp, stick, turn }: Command): void {
+  command({ button, height = 0, onProp, at, hold, target, getUp, stick, turn }: Command): void {
     const { state } = this;
     state.stick = stick ?? state.stick;
     state.turn = turn ?? state.turn;
     state.getsUp = getUp ?? state.getsUp;
     if (button !== undefined) {
       state.queuedClip = state.down ? NO_BUTTON : button;
-      [state.queuedHeight, state.queuedOnProp] = [height, onProp];
+      [state.queuedHeight, state.queuedOnProp] = [height, onProp ?? false];
       [state.queuedAimed, state.queuedHeld, state.closingTicks] = [false, false, 0];
-    }
+    } else state.queuedOnProp = onProp ?? state.queuedOnProp;
     if (hold !== undefined) {
       state.queuedHeld = hold;
       state.held &&= hold;

@@ -76,8 +76,11 @@ export function steer(
   const usual = library.requireStrike(state.queuedClip).target;
   const place = standingPlace(state, senses, library, settings);
   const seen = yawed(subtract(state.queuedPlace, place), -state.heading);
-  const slackM = flow.slackM[Number(state.stepping) + 2 * Number(state.inTechnique)];
-  const beyondM = length(beyondLeeway(subtract(seen, usual), library, state.queuedClip));
+  // A bag or a body is broad, and moves. A point needs him to go on stepping until it is well in range.
+  const exacting = state.stepping && !state.queuedOnProp;
+  const slackM = exacting ? 0 : flow.slackM[Number(state.stepping) + 2 * Number(state.inTechnique)];
+  const margin = exacting ? library.constants.flow.wellInRangeM : undefined;
+  const beyondM = length(beyondLeeway(subtract(seen, usual), library, state.queuedClip, margin));
   if (beyondM <= slackM || state.closingTicks >= flow.patienceTicks) return false;
 
   const { stickAMetre, stickRange, turnARadian } = library.constants.flow;
@@ -167,6 +170,6 @@ function stumble(state: ControlState, senses: Senses, library: Library): Vector 
   return level(subtract(senses.comVelocity, library.column(state.reference, "comVelocity")));
 }
 
-function beyondLeeway(aside: Vector, library: Library, clip: number): Vector {
-  return subtract(aside, library.withinLeeway(aside, clip));
+function beyondLeeway(aside: Vector, library: Library, clip: number, margin?: Vector): Vector {
+  return subtract(aside, library.withinLeeway(aside, clip, margin));
 }

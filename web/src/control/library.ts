@@ -110,8 +110,16 @@ export class Library {
   }
 
   /** As much of `aside` as the clip can be aimed. */
-  withinLeeway(aside: Vector, clip: number): Vector {
-    return this.aims[clip].leeway.map((limits, axis) => clamp(aside[axis], ...limits));
+  withinLeeway(aside: Vector, clip: number, margins: Vector = [0, 0]): Vector {
+    return this.aims[clip].leeway.map(([least, most], axis) => {
+      // A taught strike may have very little leeway, and he cannot stop on a pin.
+      const [middle, margin] = [(least + most) / 2, margins[axis]];
+      return clamp(
+        aside[axis],
+        Math.min(least + margin, middle - margin),
+        Math.max(most - margin, middle + margin),
+      );
+    });
   }
 
   /** One row, blended over variants and between frames. */
