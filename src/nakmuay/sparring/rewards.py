@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from nakmuay.arrays import Floats, Ints
+from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.ring import CORNERS
+from nakmuay.control.controller import Controller
 from nakmuay.sparring import rules
 from nakmuay.sparring.pair import Pair
 from nakmuay.sparring.side import NEWEST_HABIT
+from nakmuay.sparring.sight import IN
 
 WEIGHTS = {
     # For each of the judges' points, and for each fall.
@@ -17,15 +19,24 @@ WEIGHTS = {
     # For each strike. Left to the points alone he throws one technique, and never rests.
     "repeated": -2.0,
     "tiring": -0.25,
-    "combined": 0.1,
+    "combined": 0.25,
+    # For each defence against nothing. If they are free he throws two a second, and never gets to step.
+    "flinched": -0.15,
     # For each decision. Without the first, two good fighters stand off and nothing happens.
-    "apart": -0.02,
+    "apart": -0.04,
     "crowding": -0.05,
     "dithering": -0.004,
 }
 IN_RANGE_M, CROWDED_M = 1.4, 0.55
 """Between their centres of mass. Within the first, a kick lands with at most a short step."""
 _USUAL_WORK_RATE = 30.0
+
+
+def _threatens(controller: Controller) -> Mask:
+    """Where a strike of his is on its way out."""
+    state, library = controller.state, controller.library
+    outward = state.progress * library.seconds[state.clip] < library.strike_time[state.clip]
+    return library.strikes[state.clip] & outward
 
 
 class Purse:
@@ -54,10 +65,12 @@ class Purse:
             for corner in CORNERS
         ]
         self.falls[:] = arena.falls.T
-        repeated, tiring = np.zeros((2, *self.points.shape))
+        repeated, tiring, flinched = np.zeros((3, *self.points.shape))
         for fighter, (side, controller) in enumerate(zip(sides, arena.controllers, strict=True)):
             clips = side.thrown.shape[1]
-            strikes = (side.thrown - before["thrown"][fighter, :, :clips]) * controller.library.strikes
+            begun = side.thrown - before["thrown"][fighter, :, :clips]
+            strikes = begun * controller.library.strikes
+            flinched[fighter] = (begun - strikes).sum(axis=1) * ~_threatens(arena.controllers[1 - fighter])
             # His habits count this strike already, and only the earlier ones are held against it.
             repeated[fighter] = (strikes * (side.habits - NEWEST_HABIT)).sum(axis=1)
             tiring[fighter] = strikes.sum(axis=1) * (side.work_rate / _USUAL_WORK_RATE) ** 2
@@ -73,7 +86,8 @@ class Purse:
             "repeated": repeated,
             "tiring": tiring,
             "combined": self.combined - before["combined"],
-            "apart": distance > IN_RANGE_M,
+            "flinched": flinched,
+            "apart": (distance > IN_RANGE_M) & (self.step != IN),
             "crowding": distance < CROWDED_M,
             "dithering": self.step != before["step"],
         }

@@ -15,9 +15,9 @@ class TacticsPpoConfig:
     minibatches: int = 4
     gamma: float = 0.95
     gae_lambda: float = 0.92
-    kl: tuple[float, float] = (0.006, 0.002)
+    kl: tuple[float, float] = (0.014, 0.004)
     """The divergence for each update that the learning rate is steered to: first and last."""
-    entropy: tuple[float, float] = (0.02, 0.01)
+    entropy: tuple[float, float] = (0.012, 0.006)
     """The bonus for keeping his choices open: first and last."""
 
     def __post_init__(self) -> None:
