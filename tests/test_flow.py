@@ -154,3 +154,10 @@ def test_in_a_bout_he_gets_up_by_himself():
     bout.red.shove(1500, 0)
     bout.step(400)
     assert (bout.red.falls, bout.red.mode, bout.over) == (1, "stance", False)
+
+
+def test_a_hook_after_a_cross_needs_no_step_to_reach_the_swinging_bag(fighter):
+    fighter.step(20)
+    for name in ("jab", "cross", "lead_hook", "low_kick"):
+        fighter.press(name, on="bag")
+    assert until(fighter, hit_with("low_kick")) < 2

@@ -11,11 +11,11 @@ from nakmuay.sparring.side import NEWEST_HABIT
 from nakmuay.sparring.sight import IN
 
 WEIGHTS = {
-    # For each of the judges' points, and for each fall.
+    # For each of the judges' points, and for each fall. If felling pays, both spend the round on the floor.
     "landed": 1.0,
     "taken": -0.8,
-    "felled": 0.5,
-    "fell": -2.0,
+    "felled": 0.0,
+    "fell": -4.5,
     # For each strike. Left to the points alone he throws one technique, and never rests.
     "repeated": -2.0,
     "tiring": -0.25,
