@@ -16,8 +16,10 @@ WEIGHTS = {
     "taken": -0.8,
     "felled": 0.0,
     "fell": -4.5,
+    # A fall comes too long after the kick that caused it for him to see the link. A stagger does not.
+    "staggered": -0.8,
     # For each strike. Left to the points alone he throws one technique, and never rests.
-    "repeated": -2.0,
+    "repeated": -3.0,
     "tiring": -0.25,
     "combined": 0.25,
     # For each defence against nothing. If they are free he throws two a second, and never gets to step.
@@ -46,7 +48,7 @@ class Purse:
         self._pair = pair
         count, clips = pair.arena.worlds.count, max(side.thrown.shape[1] for side in pair.sides)
         self.points = np.zeros((2, count))
-        self.falls, self.combined, self.step = np.zeros((3, 2, count), int)
+        self.falls, self.combined, self.step, self.surviving = np.zeros((4, 2, count), int)
         self.thrown = np.zeros((2, count, clips), int)
 
     def arrays(self) -> dict[str, Floats]:
@@ -76,6 +78,7 @@ class Purse:
             tiring[fighter] = strikes.sum(axis=1) * (side.work_rate / _USUAL_WORK_RATE) ** 2
             self.thrown[fighter, :, :clips] = side.thrown
             self.combined[fighter], self.step[fighter] = side.combined, side.step
+            self.surviving[fighter] = controller.state.surviving
         landed, fell = self.points - before["points"], self.falls - before["falls"]
         distance = np.tile(self._pair.distance, (2, 1))
         return {
@@ -83,6 +86,7 @@ class Purse:
             "taken": landed[::-1],
             "felled": fell[::-1],
             "fell": fell,
+            "staggered": self.surviving > before["surviving"],
             "repeated": repeated,
             "tiring": tiring,
             "combined": self.combined - before["combined"],

@@ -13,8 +13,8 @@ class TacticsPpoConfig:
     """Decisions in each ring between updates."""
     epochs: int = 3
     minibatches: int = 4
-    gamma: float = 0.95
-    gae_lambda: float = 0.92
+    gamma: float = 0.97
+    gae_lambda: float = 0.94
     kl: tuple[float, float] = (0.014, 0.004)
     """The divergence for each update that the learning rate is steered to: first and last."""
     entropy: tuple[float, float] = (0.012, 0.006)
