@@ -76,6 +76,7 @@ def test_a_fall_is_counted_once_and_outlasts_the_mode(student):
 
 def test_the_table_of_transitions_names_only_what_exists(fighter):
     facts = fighter.controller._facts(*np.zeros((2, 1), bool), np.zeros((1, 3)))
+    facts |= fighter.controller._flow_facts(np.zeros(1, bool))
     assert facts.keys() == FACTS.keys()
     assert set(itertools.chain(*(row.when + row.unless for row in TRANSITIONS))) == set(FACTS)
     for row in TRANSITIONS:

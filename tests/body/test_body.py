@@ -24,7 +24,7 @@ def test_he_is_175_cm_and_77_kg(model):
     assert data.geom("head").xpos[2] + model.geom("head").size[0] == pytest.approx(1.75)
     assert data.site("left_sole").xpos[2] == pytest.approx(0)
     assert model.body("pelvis").subtreemass[0] == pytest.approx(77, abs=0.05)
-    assert (model.body("bag").mass[0], model.body("ball").mass[0]) == pytest.approx((35, 25))
+    assert (model.body("bag").mass[0], model.body("ball").mass[0]) == pytest.approx((60, 25))
 
 
 def test_48_servos_act_on_hinges_and_none_on_the_root(model):

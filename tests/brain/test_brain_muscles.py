@@ -116,7 +116,7 @@ def test_the_results_name_the_most_active_muscles(policy, recording):
 
 def test_the_heatmaps_show_every_muscle(recording):
     (jab,) = recording.segments
-    with style.chart_style():
+    with style.chart_style(()):
         bands = panel_figure(recording, jab, "actor_1", 3, (7, 7)).axes[0]
         chart = muscles_figure(BODY, jab, "jab", 8)
         assert bands.collections[0].get_array().shape == (106, len(jab.seconds))

@@ -45,7 +45,7 @@ class Report:
     """What a reader sees."""
 
     def __init__(self, recording, results):
-        with style.chart_style():
+        with style.chart_style(()):
             self.figures = charts.chart_figures(recording, results)
         self.markup = document.report_html(recording, results, dict.fromkeys(self.figures, b""))
         self.text = plain(self.markup[self.markup.index("<article>") : self.markup.index("</article>")])

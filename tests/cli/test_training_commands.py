@@ -187,12 +187,15 @@ def test_distill_never_writes_over_a_teacher_nor_resumes_with_another(command, t
     assert "has changed since" in command("distill", "--out", tmp_path / "run", "--resume").err
 
 
-def test_a_student_has_every_button_and_the_skills_that_he_practised(command, tmp_path, student):
+def test_a_student_has_every_button_and_the_skills_that_he_practised(command, tmp_path):
     teachers = ("teacher-balance", "teacher-footwork", "teacher-hands", "teacher-legs")
     little = ("--hidden", 8, 8, "--task.practised", "jab", "--task.walk-share", 0, "--steps", 1)
     assert command("distill", *teachers, "--out", tmp_path, *SMALL[2:], *little).status == 0
     distilled = Fighter(tmp_path)
-    assert (distilled.techniques, distilled.policy.skills) == (student.buttons, ("stance", "jab"))
+    assert (distilled.techniques, distilled.policy.skills) == (
+        load_policy("first-student").buttons,
+        ("stance", "jab"),
+    )
     assert distilled.policy.actor.hidden_sizes == (8, 8)
 
 

@@ -7,6 +7,8 @@ import pytest
 def score(fighter, offsets):
     target = fighter.press("jab")
     controller, site = fighter.controller, fighter.data.site("left_fist")
+    clip, library = controller.state.clip, controller.library
+    controller.state.progress[:] = library.strike_time[clip] / library.seconds[clip]
     controller.scorer.state.position[0] = target + offsets[0]
     for offset in offsets[1:]:
         site.xpos = target + offset

@@ -25,7 +25,7 @@ def test_a_users_site_works_under_a_sub_path(export, own_policy, browser, host, 
     opened = open_page(browser, url, SWITCHABLE_DRAWING)
     page = opened.page
     assert page.locator("img").count() == 0
-    assert name.replace("_", " ") in page.locator("#strike-name").text_content()
+    assert name.replace("_", " ") in page.locator(".technique").first.text_content()
 
     page.evaluate("(name) => void nakmuay.fighter.press(name)", name)
     modes = step(page, 60)

@@ -100,7 +100,8 @@ def test_new_buttons_leave_the_old_behaviour_alone(stance, student):
     )
 
 
-def test_each_moment_is_labelled_by_its_own_teacher(student):
+def test_each_moment_is_labelled_by_its_own_teacher():
+    student = load_policy("first-student")
     balance, footwork, _, legs = teachers = [
         load_policy(f"teacher-{name}") for name in ("balance", "footwork", "hands", "legs")
     ]

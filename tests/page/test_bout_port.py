@@ -82,5 +82,5 @@ def test_a_tactician_agrees_in_a_body_that_lacks_some_of_his_buttons(
 ):
     bout = Bout("basic", page_tactics, red_policy=page_policy, blue_body="myoleg26")
     recording = _begin(bout)
-    _fight_until(recording, lambda: bout.blue.last_strike)
+    _fight_until(recording, lambda: bout.contest.pair.sides[1].habits.any())
     assert _agreed(recording, tmp_path)["blue/sight.habits"].any()

@@ -151,6 +151,7 @@ def test_each_of_ten_silenced_rows_is_marked(page):
 
 
 def test_a_row_is_named_by_mouse_finger_and_keyboard(page):
+    step(page, 2)
     page.get_by_role("radio", name="Joints").tap()
     joints, reading = page.get_by_role("slider", name="Joints"), page.locator("#joints-now")
     height = joints.bounding_box()["height"]
@@ -174,6 +175,7 @@ def test_a_row_is_named_by_mouse_finger_and_keyboard(page):
 
 
 def test_a_tap_on_the_raster_only_names_a_neuron_and_enter_silences_it(page):
+    step(page, 2)
     raster, last = page.get_by_role("slider", name="Neurons"), page.evaluate("nakmuay.brain.rows.at(-1)")
     raster.tap()
     expect(page.locator("#raster-now")).to_contain_text("response")

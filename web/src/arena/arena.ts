@@ -133,7 +133,7 @@ export class Arena {
 
   private afterSubstep(seconds: number): void {
     const { scorer, state } = this.controllers[0];
-    if (state.onProp && state.inTechnique) scorer.afterSubstep(state);
+    if (scorer.feelsTouch && state.onProp && state.inTechnique) scorer.afterSubstep(state);
     for (const counter of this.counters) counter.afterSubstep(seconds);
   }
 }

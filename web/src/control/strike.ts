@@ -41,6 +41,8 @@ export class StrikeScorer {
   state = new StrikeState();
   /** Whether the strike's first way out ended in the last tick. */
   justEnded = false;
+  /** A ring has no props, and so no sensors of their touch. There, every strike is scored as if in the air. */
+  readonly feelsTouch: boolean;
   private readonly touchColumns: number[];
 
   constructor(
@@ -49,9 +51,9 @@ export class StrikeScorer {
     private readonly settings: ControlSettings,
   ) {
     const { world } = view;
-    // A ring has no props, and so no sensors of their touch.
+    this.feelsTouch = world.model.nmocap > 0;
     this.touchColumns = library.infos.map(({ strike }) =>
-      strike && world.model.nmocap ? world.sensorColumns(`${strike.prop}_${strike.striker}_touch`)[0] : 0,
+      strike && this.feelsTouch ? world.sensorColumns(`${strike.prop}_${strike.striker}_touch`)[0] : 0,
     );
   }
 
@@ -127,7 +129,7 @@ export class StrikeScorer {
     const { name, strike } = this.library.infos[score.clip];
     if (!strike) return null;
     const [miss, speed] = score.touched ? [score.touchMiss, score.touchSpeed] : [score.miss, score.speed];
-    const reached = score.touched || !score.onProp;
+    const reached = score.touched || !(score.onProp && this.feelsTouch);
     return {
       technique: name,
       hit: reached && miss <= this.radiusM && speed >= strike.speed,
