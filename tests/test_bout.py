@@ -93,7 +93,7 @@ def test_a_press_aims_at_the_opponent_unless_it_is_told_where(bout):
     bout.data.joint("blue/root").qpos[1] += 0.1
     assert bout.blue.position[1] > 0.08
     assert bout.red.press("jab")[1] == pytest.approx(bout.data.body("blue/head").xpos[1], abs=0.05)
-    at = bout.blue.position * [1, 1, 0] - [bout.blue.reach("jab")[0][0] + 0.05, 0, -1.4]
+    at = bout.blue.position * [1, 1, 0] - [bout.blue.reach("jab").distance[0] + 0.05, 0, -1.4]
     np.testing.assert_array_equal(bout.blue.press("jab", at=at), at)
 
 

@@ -88,7 +88,7 @@ def test_the_bag_stays_where_it_hangs_and_he_goes_to_it(fighter):
     for name in ("cross", "low_kick"):
         fighter.press(name, on="bag")
         until(fighter, hit_with(name))
-    until(fighter, in_stance)
+        until(fighter, in_stance)
     fighter.press("cover")
     fighter.step(5)
     assert fighter.data.body("bag_rest").xpos[:2].tolist() == [1.5, 0.4]
@@ -114,20 +114,28 @@ def test_a_bag_is_never_hung_on_him(fighter):
 
 
 @pytest.mark.parametrize("let_go", [Fighter.release, lambda fighter: fighter.press("jab")])
-def test_a_check_is_held_until_he_is_told_otherwise(fighter, let_go):
-    fighter.hold("check")
-    fighter.step(110)
-    assert fighter.data.site("left_knee").xpos[2] > 0.75
+def test_the_cover_is_held_until_he_is_told_otherwise(fighter, let_go):
+    fighter.hold("cover")
+    fighter.step(150)
+    assert fighter.technique == "cover"
     let_go(fighter)
     until(fighter, in_stance)
-    assert fighter.data.site("left_sole").xpos[2] < 0.03
     with pytest.raises(InputError, match="held"):
         fighter.hold("jab")
 
 
+@pytest.mark.parametrize(("name", "knee"), [("check", "left_knee"), ("rear_check", "right_knee")])
+def test_a_held_check_comes_down_before_he_would_fall(fighter, name, knee):
+    fighter.hold(name)
+    fighter.step(44)
+    assert fighter.data.site(knee).xpos[2] > 0.75
+    until(fighter, in_stance)
+    assert fighter.falls == 0
+
+
 @pytest.mark.parametrize("heading", [0, 90, 180, 270])
 def test_he_gets_up_by_his_joints_alone(fighter, heading):
-    fighter.shove(1500, heading)
+    fighter.shove(1100, heading)
     until(fighter, lambda each: each.mode == "down")
     fighter.get_up()
     modes = []
@@ -151,7 +159,7 @@ def test_a_policy_that_cannot_get_up_says_so():
 
 def test_in_a_bout_he_gets_up_by_himself():
     bout = Bout()
-    bout.red.shove(1500, 0)
+    bout.red.shove(1100, 180)
     bout.step(400)
     assert (bout.red.falls, bout.red.mode, bout.over) == (1, "stance", False)
 

@@ -17,9 +17,10 @@ def test_saving_and_loading_changes_nothing(student, tmp_path):
     assert encode_policy(load_policy(tmp_path)) == encode_policy(student)
 
 
-def test_only_weight_matrices_are_half_precision():
+def test_of_the_networks_only_weight_matrices_are_half_precision():
     tensors = safetensors.numpy.load_file(find_policy(None))
-    assert {name for name, tensor in tensors.items() if tensor.dtype == np.float16} == {
+    halved = {name for name, tensor in tensors.items() if tensor.dtype == np.float16}
+    assert {name for name in halved if not name.startswith("clip.")} == {
         f"{network}.{layer}.weights" for network in ("actor", "critic") for layer in range(3)
     }
     assert sum(tensor.nbytes for name, tensor in tensors.items() if name.startswith("actor")) < 1.1e6
@@ -37,6 +38,11 @@ def test_the_full_precision_actor_rounds_to_the_shipped_one(student, stance, tmp
     )
     with pytest.raises(InputError, match="rounded from"):
         load_full_precision(path)
+
+
+def test_a_policy_is_refused_for_another_body():
+    with pytest.raises(InputError, match="for the 'myoleg26' body, not for 'servo'"):
+        Fighter("myoleg26", body="servo")
 
 
 def test_elu_and_held_neurons_worked_by_hand():
@@ -60,7 +66,6 @@ def rewritten(path, change):
     ("change", "message"),
     [
         (lambda about, _: about.update(format=3), "Upgrade"),
-        (lambda about, _: about.update(body="myoleg26"), "for the 'myoleg26' body, not for 'servo'"),
         (lambda about, _: about.update(buttons=["jab"]), "do not match"),
         (lambda about, _: about.pop("blocks"), "blocks is missing"),
         (lambda about, _: about["clips"][1].update(speeds=[]), "wrong shape"),

@@ -96,6 +96,7 @@ interface FlowConstants {
     justLandedShare: number;
     squareEnoughRad: number;
     wellInRangeM: Span;
+    oneLeggedTicks: number;
     poise: Triple[];
     easyTwistRad: number;
     slowingARadian: number;

@@ -207,7 +207,8 @@ class Controller:
         state, senses, library, settings = self.state, self.senses, self.library, self.settings.flow
         waiting = state.queued_clip != NO_BUTTON
         state.closing_ticks[:] += closing & state.stepping
-        state.held[waiting] = False
+        state.held_ticks[:] = (state.held_ticks + 1) * state.held
+        state.held[waiting | flow.held_long_enough(state, library)] = False
         facts = dict.fromkeys(("ready", "footed", "rested", "strayed"), np.zeros(len(waiting), bool))
         if settings and waiting.any():
             # A strike's result stands for a tick before the next one clears it.

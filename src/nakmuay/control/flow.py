@@ -17,6 +17,7 @@ from nakmuay.policy.settings import ControlSettings, FlowSettings
 _STICK_A_METRE, _STICK_RANGE, _TURN_A_RADIAN = 3.5, (0.35, 0.8), 4.0
 _JUST_LANDED_SHARE = 0.1
 _SQUARE_ENOUGH_RAD = 0.2
+_ONE_LEGGED_TICKS = 44
 _WELL_IN_RANGE_M = np.array([0.02, 0.035])
 _POISE = np.array([[0.3, 0.2, 0.5], [0.15, 0.1, 0.2]])
 """The most that his heading, his feet's spacing and his speed may be off, after a punch, and round a kick."""
@@ -118,6 +119,11 @@ def footed(state: ControlState, senses: Senses, library: Library, flow: FlowSett
     poised &= (_stumble(state, senses) < speed) & (planned <= flow.kicking_speed)
     steady = np.where(lifted == NO_FOOT, planned <= flow.striking_speed, poised)
     return in_time & steady & (np.abs(senses.heading_error) < _SQUARE_ENOUGH_RAD)
+
+
+def held_long_enough(state: ControlState, library: Library) -> Mask:
+    """Where he has stood on one leg for as long as he can. A check is not a pose of balance."""
+    return (library.lifted_foot[state.clip] != NO_FOOT) & (state.held_ticks >= _ONE_LEGGED_TICKS)
 
 
 def pace(state: ControlState, flow: FlowSettings) -> Floats:

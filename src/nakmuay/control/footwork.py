@@ -16,7 +16,7 @@ from nakmuay.motion.clip import GAITS
 from nakmuay.policy.settings import ControlSettings
 
 BLEND_SLOTS = 5
-_ROPE_MARGIN_M, _BRAKING_M = 0.42, 1.1
+_ROPE_MARGIN_M, _BRAKING_M = 0.3, 1.7
 _GAIT = {name: index for index, name in enumerate(GAITS)}
 
 

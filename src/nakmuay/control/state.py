@@ -61,6 +61,7 @@ class ControlState:
     """Where the technique's frame lies on the floor. Its yaw is `heading`."""
     target: Floats
     on_prop: Mask
+    held_ticks: Ints
     held: Mask
 
     survive_ticks: Ints
@@ -80,7 +81,7 @@ class ControlState:
         }  # fmt: skip
         integers = (
             "queued_clip", "clip", "blend_age", "beats", "idle_beats",
-            "stepping_mode", "pause_ticks", "survive_ticks", "closing_ticks", "down_ticks",
+            "stepping_mode", "pause_ticks", "survive_ticks", "closing_ticks", "down_ticks", "held_ticks",
         )  # fmt: skip
         flags = ("queued_on_prop", "queued_aimed", "queued_held", "gets_up", "on_prop", "held", "down")
         kinds: dict[str, type] = {**dict.fromkeys(integers, int), **dict.fromkeys(flags, bool)}

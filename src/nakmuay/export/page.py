@@ -161,6 +161,7 @@ def _flow_constants() -> dict[str, Any]:
             "just_landed_share": flow._JUST_LANDED_SHARE,
             "square_enough_rad": flow._SQUARE_ENOUGH_RAD,
             "well_in_range_m": flow._WELL_IN_RANGE_M.tolist(),
+            "one_legged_ticks": flow._ONE_LEGGED_TICKS,
             "poise": flow._POISE.tolist(),
             "easy_twist_rad": flow._EASY_TWIST_RAD,
             "slowing_a_radian": flow._SLOWING_A_RADIAN,

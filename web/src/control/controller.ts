@@ -204,7 +204,8 @@ export class Controller {
     const settings = this.settings.flow;
     const waiting = state.queuedClip !== NO_BUTTON;
     state.closingTicks += Number(closing && state.stepping);
-    state.held &&= !waiting;
+    state.heldTicks = state.held ? state.heldTicks + 1 : 0;
+    state.held &&= !waiting && !flow.heldLongEnough(state, this.library);
     const facts: Facts = { pressed: waiting && !closing, closing: waiting && closing };
     if (settings && waiting) {
       // A strike's result stands for a tick before the next one clears it.

@@ -92,6 +92,13 @@ export function steer(
   return true;
 }
 
+/** Whether he has stood on one leg for as long as he can. A check is not a pose of balance. */
+export function heldLongEnough(state: ControlState, library: Library): boolean {
+  return (
+    library.liftedFoot[state.clip] !== NO_FOOT && state.heldTicks >= library.constants.flow.oneLeggedTicks
+  );
+}
+
 /** Whether the waiting technique may cut the current one short. */
 export function ready(state: ControlState, senses: Senses, library: Library, flow: FlowSettings): boolean {
   const arm = library.arm(state.clip);

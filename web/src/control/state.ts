@@ -19,6 +19,7 @@ export class ControlState {
   queuedPlace = zeros(2);
   queuedHeld = false;
   closingTicks = 0;
+  heldTicks = 0;
   steering = zeros(3);
   getsUp = false;
 
