@@ -112,8 +112,8 @@ def test_getting_up_agrees(recording, heading, tmp_path):
 
 def test_an_attempt_to_get_up_that_is_knocked_over_agrees(recording, tmp_path):
     recording.run(60, ("shove", 1500, 180))
-    recording.run(170, ("get_up",))
-    recording.run(110, ("shove", 1500, 90))
+    recording.run(110, ("get_up",))
+    recording.run(70, ("shove", 2500, 90))
     values = _agreed(recording, tmp_path)
     given_up = (values["control.clip"][:-1] == RISING_CLIP) & (values["control.clip"][1:] == STANCE_CLIP)
     assert values["control.progress"][:-1][given_up].min() < 0.9

@@ -79,7 +79,7 @@ def clashes(page, width, height):
     return [f"{width} x {height}: {clash}" for clash in found]
 
 
-@pytest.mark.parametrize(("state", "panel"), itertools.product(_STATES, ["closed", "open"]))
+@pytest.mark.parametrize(("state", "panel"), [*itertools.product(_STATES, ["closed", "open"])])
 def test_nothing_overlaps_or_leaves_the_screen(page, state, panel):
     busy(page, state)
     if page.locator("#brain-panel").is_visible() != (panel == "open"):

@@ -99,4 +99,7 @@ onDrag(canvas, (_, movedPx) => {
 view?.show({ fighters: [{ look: recording.look, place: (object, body) => take.place(object, body, tick) }] });
 canvas.addEventListener("webglcontextrestored", () => show());
 new ResizeObserver(() => show()).observe(canvas);
-new IntersectionObserver(([seen]) => playing && show(tick, seen.isIntersecting)).observe(element("replay"));
+// A slow frame can deliver the scroll to a link and the jump back together, so only the last sighting counts.
+new IntersectionObserver((seen) => playing && show(tick, seen.at(-1)?.isIntersecting)).observe(
+  element("replay"),
+);
