@@ -1,10 +1,13 @@
 """The port of the bout against Python: the corners' sight and choices, the blows, and the referee."""
 
 import numpy as np
+import pytest
 
 from nakmuay import Bout
 from nakmuay.sparring import referee, rules
 from support.agreement import ENDINGS, PHASES, Recording, assert_agreement
+
+pytestmark = pytest.mark.slow
 
 
 def _begin(bout):

@@ -21,6 +21,8 @@ from support.browsing import (
     touch,
 )
 
+pytestmark = pytest.mark.slow
+
 _HELD = """Object.fromEntries([...nakmuay.fighter.held].map(
   ([layer, levels]) => [layer, [...levels.keys()].filter((i) => !Number.isNaN(levels[i]))]))"""
 # From one phase of the rhythm, so that two throws differ only by what is silenced.

@@ -11,6 +11,8 @@ from nakmuay.control.state import FOOTWORK_CLIP, RISING_CLIP, STANCE_CLIP
 from nakmuay.policy.policy import FIRST_BUTTON
 from support.agreement import Recording, assert_agreement
 
+pytestmark = pytest.mark.slow
+
 COMBINATION = ("jab", "jab", "cross", "lead_hook", "low_kick", "parry", "cross")
 
 

@@ -8,6 +8,8 @@ from nakmuay.export.site import Site
 from nakmuay.policy.file import load_policy
 from support.browsing import SEEDED, SWITCHABLE_DRAWING, TWO_FRAMES, open_page
 
+pytestmark = pytest.mark.slow
+
 UPRIGHT = [(320, 568), (360, 640), (390, 760), (768, 1024)]
 SIDEWAYS = [(568, 320), (640, 360), (844, 390), (932, 430)]
 DESKS = [(1024, 600), (1280, 720), (1920, 1080)]

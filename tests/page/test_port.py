@@ -12,6 +12,8 @@ from nakmuay.policy.file import load_policy
 from nakmuay.policy.policy import FIRST_BUTTON
 from support.agreement import Recording, assert_agreement
 
+pytestmark = pytest.mark.slow
+
 
 def _disturb(recording):
     for label, ticks, call in (

@@ -19,7 +19,7 @@ from nakmuay.learn.run.tactician import TacticsTrainer, starting_tactics
 from nakmuay.learn.run.trainer import Trainer
 from nakmuay.policy.file import load_policy
 
-# From the peaks in docs/speed.md. A world holds its last states, and a sample is copied several times.
+# From `benchmark`'s memory peaks. A world holds its last states, and a sample is copied several times.
 _BYTES_A_WORLD, _BYTES_A_SAMPLE = 50_000, 12_000
 _BYTES_REMEMBERED = 700
 
