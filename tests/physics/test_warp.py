@@ -262,7 +262,7 @@ def test_a_servo_tick_of_training_makes_one_copy_each_way_whatever_happens_in_it
         complete_scene=complete, technique_share=0.7, walk_share=0.2, prop_share=0.7,
         practised=("jab", "cross"), episode_seconds=0.7, shove_every_seconds=(0.3, 0.5),
     )  # fmt: skip
-    environment, seen = Environment(student, task, 4, 0, 1, "warp"), collections.Counter()
+    environment, seen = Environment(student, task, 4, 1, 1, "warp"), collections.Counter()
     state, score = environment.controller.state, environment.controller.scorer.state
     environment.step(student.act(environment.observation()))  # which records the graph
     for _ in range(45):

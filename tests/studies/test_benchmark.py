@@ -52,5 +52,5 @@ def test_the_baseline_stops_when_its_time_is_up_and_leaves_no_log(tmp_path, monk
     summary, reached = baseline.solving(
         dataclasses.replace(recipe, ppo=dataclasses.replace(recipe.ppo, worlds=16)), 1, 0
     )
-    assert (summary.steps, summary.solved) == (8, False) and "stage hold" in reached
+    assert (summary.steps, summary.solved) == (16, False) and "stage hold" in reached
     assert not (tmp_path / "log").exists()

@@ -9,6 +9,7 @@ from typing import Literal
 
 Vector = tuple[float, float, float]
 Region = Literal["legs", "lower_back", "upper_back", "neck", "girdles", "arms", "wrists"]
+LOWER_BODY: tuple[Region, ...] = ("legs", "lower_back")
 
 SIDES = ("left", "right")
 SOLE_RADIUS = 0.015

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from nakmuay.arrays import Floats
-from nakmuay.body.skeleton import Region
+from nakmuay.body.skeleton import LOWER_BODY, Region
 from nakmuay.errors import InputError, require_count, require_number
 from nakmuay.policy.policy import Policy
-
-_LOWER_BODY: tuple[Region, ...] = ("legs", "lower_back")
 
 
 @dataclass(frozen=True)
@@ -68,10 +66,10 @@ class PpoConfig:
         return self.noise or ((1.2, 0.7) if direct_drive else (0.8, 0.15))
 
     def learning_regions(self, throwing: bool) -> tuple[Region, ...]:
-        return self.regions or (typing.get_args(Region) if throwing else _LOWER_BODY)
+        return self.regions or (typing.get_args(Region) if throwing else LOWER_BODY)
 
     def noise_shares(self, policy: Policy, throwing: bool) -> Floats:
         """Each action's share of the noise; zero for those that do not learn."""
         regions = policy.drive.action_regions(policy.body)
-        shares = np.where(np.isin(regions, _LOWER_BODY), 1, self.upper_body_noise)
+        shares = np.where(np.isin(regions, LOWER_BODY), 1, self.upper_body_noise)
         return (shares * np.isin(regions, self.learning_regions(throwing))).astype(np.float32)

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from nakmuay.arrays import Floats, Mask
 from nakmuay.body.scene import TICK_SECONDS
+from nakmuay.body.skeleton import LOWER_BODY
 from nakmuay.errors import InputError, require_choice, require_count
 from nakmuay.policy.policy import Policy
 from nakmuay.render.staging import Camera
@@ -54,7 +55,7 @@ class FighterVectorEnv(VectorEnv[Floats, ArrayLike, Any]):
         task: TaskConfig | Mapping[str, Any] | None = None,
         extra_rewards: Mapping[str, RewardTerm] | None = None,
         normalise: bool = False,
-        regions: Sequence[str] = REGIONS,
+        regions: Sequence[str] | None = REGIONS,
         action_limit: float | None = None,
         curriculum: bool = False,
         iteration_steps: int = 4096,
@@ -81,6 +82,8 @@ class FighterVectorEnv(VectorEnv[Floats, ArrayLike, Any]):
         extra_rewards = require_reward_terms({} if extra_rewards is None else extra_rewards)
 
         policy = require_policy(policy, body)
+        if regions is None:
+            regions = REGIONS if policy.buttons else LOWER_BODY
         self.interface = Interface(policy, normalise, regions, action_limit)
         self.single_observation_space = self.interface.observation_space()
         self.single_action_space = self.interface.action_space()
