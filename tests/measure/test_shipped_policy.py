@@ -18,6 +18,7 @@ BUTTONS = [
 FORM_FAULTS = {
     "cross": {"the lead hand stays at the chin", "the rear heel turns", "the weight goes forward"},
     "body_cross": {"the lead hand stays at the chin", "the rear heel turns"},
+    "lead_hook": {"the fist winds out only a little"},
     "rear_hook": {"the fist winds out only a little"},
     "body_hook": {"the fist winds out only a little"},
     "left_high_kick": {"the standing foot pivots"},
@@ -27,7 +28,7 @@ FORM_FAULTS = {
 }
 WIDE_ON_THE_BAG = {"right_high_kick", "left_body_kick", "rear_teep"}
 SLOW_AT_THE_TARGET = {"body_jab"}
-UNSTEADY = {"right_high_kick"}
+UNSTEADY = {"right_high_kick", "right_body_kick"}
 
 
 def test_the_student_has_every_button_and_every_output_is_live(student):
