@@ -132,6 +132,7 @@ def test_an_earlier_film_and_chart_go_and_the_users_files_stay(out):
     assert not (out / "brain-silencing.png").exists() and not (out / "brain-film.mp4").exists()
 
 
+@pytest.mark.slow
 def test_a_tiny_deep_network_with_no_buttons_is_silenced_on_the_shoves(
     stance, tmp_path, command, monkeypatch
 ):

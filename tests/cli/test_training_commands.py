@@ -200,6 +200,7 @@ def test_a_student_has_every_button_and_the_skills_that_he_practised(command, tm
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no terminals of this kind")
+@pytest.mark.slow
 def test_closing_the_terminal_saves_the_run(tmp_path):
     ours, theirs = os.openpty()
     out = tmp_path / "run"

@@ -34,6 +34,7 @@ def teach(command, monkeypatch, tmp_path, student):
     return lambda *flags, out="b": command("teach", "mine.toml", "--out", out, "--threads", 1, *flags)
 
 
+@pytest.mark.slow
 def test_a_lesson_resumes_in_either_stage_with_the_policy_that_it_began_from(teach, tmp_path, monkeypatch):
     straight = teach("--from", "a", "--seed", 2, out="straight")
     assert straight.out.splitlines()[-1].startswith("Not mastered: ")

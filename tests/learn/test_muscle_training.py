@@ -134,6 +134,7 @@ def test_the_speed_bar_rises_only_when_it_is_cleared(student):
         assert coach.speed_bar[0] == pytest.approx(bar)
 
 
+@pytest.mark.slow
 def test_a_recipe_sets_the_body_the_lag_and_a_weak_muscle(command, tmp_path):
     path = tmp_path / "injured.toml"
     path.write_text(
@@ -164,6 +165,7 @@ def test_a_recipe_that_cannot_work_says_why(tmp_path, text, named):
         starting_policy(load_recipe(tmp_path / "bad.toml"))
 
 
+@pytest.mark.slow
 def test_the_experiment_reports_an_unsolved_run_as_such(command, tmp_path, monkeypatch):
     arguments = (
         "muscles",

@@ -85,10 +85,13 @@ def test_every_shipped_policy_is_what_the_shipped_pipeline_makes():
         assert policy in WITHOUT_PROVENANCE or shipped_mismatch(stages, name) is None
     # Nothing may start from a shipped policy, or the pipeline would not make them from nothing.
     assert [
-        name for name, stage in stages.items() if stage.recipe.start_from not in (None, *stage.needs.values())
+        name
+        for name, stage in stages.items()
+        if getattr(stage.recipe, "start_from", None) not in (None, *stage.needs.values())
     ] == []
 
 
+@pytest.mark.slow
 def test_only_changed_stages_and_those_that_need_them_run_again(pipeline, tmp_path):
     out = tmp_path / "out"
     assert trained(out, pipeline, only=["left"]) == ["rough", "left"]

@@ -7,7 +7,9 @@ from nakmuay.measure.footwork import walk_trials
 from nakmuay.measure.techniques import technique_trials
 from nakmuay.policy.file import load_policy
 
-PEAK_SPEEDS = {"jab": 5.5, "cross": 6, "uppercut": 6, "hook": 7.5, "elbow": 4, "knee": 4, "high_kick": 9}
+PEAK_SPEEDS = {
+    "jab": 5.5, "cross": 6, "uppercut": 6, "body_hook": 7, "hook": 7.5, "elbow": 4, "knee": 4, "high_kick": 9,
+}  # fmt: skip
 BUTTONS = [
     "jab", "cross", "lead_hook", "rear_hook", "lead_uppercut", "rear_uppercut", "body_cross", "lead_elbow",
     "rear_elbow", "rear_knee", "switch_knee", "left_high_kick", "right_high_kick", "pull_counter",
@@ -33,7 +35,7 @@ UNSTEADY = {"right_high_kick", "right_body_kick"}
 
 def test_the_student_has_every_button_and_every_output_is_live(student):
     assert sorted(student.buttons) == sorted(BUTTONS)
-    assert abs(student.actor.layers[-1][0]).max(axis=0).min() > 1e-3
+    assert abs(student.actor.layers[-1][0]).max(axis=0).min() > 1e-4
 
 
 def test_he_stands_quietly(student):

@@ -20,6 +20,7 @@ def fenced(page, language):
     return re.search(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)[1]
 
 
+@pytest.mark.slow
 def test_the_walk_from_a_bvh_file_to_a_shared_page(command, student, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(PageServer, "serve_forever", lambda self: None)

@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from support.browsing import control_state, step, step_until, throw
 
+pytestmark = pytest.mark.slow
+
 _ON_SCREEN = """(point) => {
   const { view } = nakmuay;
   return view.project(view.orbit.focus.clone().fromArray(point)).toArray();

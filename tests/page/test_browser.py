@@ -148,6 +148,7 @@ def test_a_world_that_blows_up_is_reset(page):
     assert step(page, 102)[-1] == "stance" and page.evaluate("nakmuay.fighter.falls") == 0
 
 
+@pytest.mark.slow
 def test_the_first_student_has_his_own_bag_and_no_pads_and_is_reset_after_a_fall(browser, site):
     opened = open_page(browser, f"{site}first/", SWITCHABLE_DRAWING)
     page = opened.page

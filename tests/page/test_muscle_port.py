@@ -13,6 +13,8 @@ from nakmuay.policy.file import load_policy, save_policy
 from nakmuay.policy.network import Network
 from support.agreement import Recording, assert_agreement
 
+pytestmark = pytest.mark.slow
+
 
 def _assert_port_agrees(recording, folder):
     expected = recording.expected()

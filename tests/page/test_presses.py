@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from support.browsing import centre, control_state, step, step_until, technique_button, throw, touch
 
+pytestmark = pytest.mark.slow
+
 
 def _card(page):
     page.evaluate("nakmuay.step(0)")

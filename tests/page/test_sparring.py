@@ -15,6 +15,8 @@ from support.browsing import (
     throw,
 )
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "<img src=x>"
 
 

@@ -13,6 +13,8 @@ from nakmuay.brain.record import record
 from nakmuay.export.page import data_files
 from support.agreement import WEB
 
+pytestmark = pytest.mark.slow
+
 TAKES = 5
 
 

@@ -20,7 +20,7 @@ def test_saving_and_loading_changes_nothing(student, tmp_path):
 def test_of_the_networks_only_weight_matrices_are_half_precision():
     tensors = safetensors.numpy.load_file(find_policy(None))
     halved = {name for name, tensor in tensors.items() if tensor.dtype == np.float16}
-    assert {name for name in halved if not name.startswith("clip.")} == {
+    assert {name for name in halved if name.startswith(("actor", "critic"))} == {
         f"{network}.{layer}.weights" for network in ("actor", "critic") for layer in range(3)
     }
     assert sum(tensor.nbytes for name, tensor in tensors.items() if name.startswith("actor")) < 1.1e6

@@ -88,6 +88,7 @@ def test_ratings_are_elo_with_the_first_script_fixed():
     assert league.rating + league.ratings[2] == pytest.approx(2004) and league.rating < 1000
 
 
+@pytest.mark.slow
 def test_training_resumes_exactly_and_its_result_can_fight(command, tmp_path):
     whole, parts = tmp_path / "whole", tmp_path / "parts"
     assert command("train", "sparring", "--out", whole, "--steps", 100, *TINY).status == 0
@@ -100,6 +101,7 @@ def test_training_resumes_exactly_and_its_result_can_fight(command, tmp_path):
     assert (told["marks"], told["ending"]) == ({"red": 10, "blue": 10}, "decision")
 
 
+@pytest.mark.slow
 def test_the_champion_outlands_the_dummy(command):
     told = json.loads(command("spar", "champion", "dummy", "--bouts", 3, "--round-seconds", 12, "--json").out)
     red, blue = told["red"]["clean"], told["blue"]["clean"]
@@ -107,6 +109,7 @@ def test_the_champion_outlands_the_dummy(command):
     assert sum(told["red"]["shares"].values()) == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_masked_defences_are_never_thrown(command):
     def defences(*flags):
         told = command("spar", "counter", "pressure", "--bouts", 2, "--round-seconds", 7, "--json", *flags)
