@@ -16,7 +16,7 @@ test: setup
 	npm --prefix web test
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow" $(ARGS)
 
-# Blender, OpenSim, Warp, Ray and Stable-Baselines3: about 1 GB to download.
+# The long tests, and Blender, OpenSim, Warp, Ray and Stable-Baselines3: about 1 GB to download.
 test-slow: setup .venv/installed-slow
 	NAKMUAY_BPY_PYTHON=$$(ls $(abspath $(BLENDER)) 2>/dev/null) $(BIN)/pytest --numprocesses 2 --dist loadfile -m slow $(ARGS)
 
