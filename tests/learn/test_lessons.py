@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from nakmuay import InputError
 from nakmuay.learn import teach as teaching
 from nakmuay.learn.algorithms.distill_config import DistillConfig
 from nakmuay.learn.assemble import with_clips
@@ -60,6 +61,13 @@ def test_a_lesson_resumes_in_either_stage_with_the_policy_that_it_began_from(tea
     assert made.read_bytes() == before
     shutil.copy(FORMAT_1 / "policy.safetensors", "a")
     assert "has changed since" in teach("--resume").err
+
+
+@pytest.mark.parametrize("wrong", [{"steps": 0}, {"threads": -1}])
+def test_a_lesson_with_a_wrong_count_writes_nothing(wrong, tmp_path):
+    with pytest.raises(InputError, match=next(iter(wrong))):
+        teaching.teach("jab", tmp_path / "out", **wrong)
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_lesson_replaces_neither_its_input_nor_a_users_file(teach, tmp_path):

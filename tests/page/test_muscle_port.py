@@ -36,6 +36,7 @@ def test_allocated_drive_agrees(node, body, tmp_path):
         (25, ("press", last, "low", "bag")),
         (15, ("walk", 0.6, 0.2)),
         (5, ("set_strength", musculature(body).names[-1], 0)),
+        (5, ("set_strength", "left_calf", 0.5)),
     ):
         recording.label = str(call)
         recording.run(1, ("reset", 0.3))

@@ -29,6 +29,14 @@ def test_blows_land_on_the_head_the_trunk_and_the_legs(student):
     assert {"head", "lumbar", "left_thigh"} <= {SEGMENT_NAMES[segment] for segment in struck}
 
 
+def test_some_dashes_come_with_a_turn(student):
+    def orders(environment, _):
+        state = environment.controller.state
+        return (state.turn != 0)[(state.stick[:, 0] > 0.8) & (abs(state.stick[:, 1]) < 0.15)].tolist()
+
+    assert play(student, TaskConfig(walk_share=1, midway_share=1), 2, orders) == {True, False}
+
+
 def test_a_lead_in_is_always_followed_by_another_press(student):
     task = TaskConfig(
         technique_share=1, practised=("teep",), lead_ins=("jab",), combination_share=0, midway_share=0

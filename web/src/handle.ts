@@ -208,9 +208,9 @@ export class FighterHandle {
 
   /** Make a muscle `strength` times as strong as a healthy one: 0 cuts it. It outlasts `reset`. */
   setStrength(muscle: string, strength: number): void {
-    const { names, healthyForceN, maxStrength } = this.constants.muscles;
-    const index = names.indexOf(muscle);
-    if (index < 0) {
+    const { names, commonNames, healthyForceN, maxStrength } = this.constants.muscles;
+    const meant = names.includes(muscle) ? [muscle] : new Map(commonNames).get(muscle);
+    if (!meant) {
       throw new Error(
         `The ${this.body} body has no muscle named ${muscle}. It has: ${names.join(", ") || "none"}.`,
       );
@@ -219,7 +219,9 @@ export class FighterHandle {
       throw new Error(`The strength of ${muscle} must be from 0 to ${maxStrength}, not ${strength}.`);
     }
     const { world, actuators } = this.controller.view;
-    world.setPeakForce(actuators[0] + index, strength * healthyForceN[index]);
+    for (const index of meant.map((name) => names.indexOf(name))) {
+      world.setPeakForce(actuators[0] + index, strength * healthyForceN[index]);
+    }
   }
 
   /** Hold neurons of hidden layer 1 or 2, each at its own level. */

@@ -30,6 +30,8 @@ export interface HangingProp {
 /** body/muscles.py, control/allocation.py and control/drive.py define these. Servos have empty lists. */
 export interface MuscleConstants {
   names: string[];
+  /** Each name that people know, and the muscles that it means. */
+  commonNames: [string, string[]][];
   healthyForceN: number[];
   /** The hinges that have a pair. */
   paired: number[];
@@ -104,7 +106,13 @@ interface FlowConstants {
     anchorGain: number;
     foresightSeconds: number;
   };
-  rising: { rollingSeconds: number; risenPelvisM: number; strayedTiltRad: number; strayedSinkM: number[] };
+  rising: {
+    rollingSeconds: number;
+    risenPelvisM: number;
+    retryTicks: number;
+    strayedTiltRad: number;
+    strayedSinkM: number[];
+  };
   liftedM: number;
   ropes: { halfWidthM: number; heightsM: number[]; radiusM: number; marginM: number; brakingM: number };
 }

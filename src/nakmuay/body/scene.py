@@ -105,12 +105,14 @@ class Scene:
             option.jacobian = mujoco.mjtJacobian.mjJAC_SPARSE
             option.tolerance = 1e-6
         else:
-            # Measured at 10 ms: 100 µs a tick, against 130 to 220 with Newton.
-            option.solver = mujoco.mjtSolver.mjSOL_PGS
+            use_the_quick_solver(spec)
             option.jacobian = mujoco.mjtJacobian.mjJAC_DENSE
-            option.iterations = 20
-            option.tolerance = 1e-5
             option.disableflags |= mujoco.mjtDisableBit.mjDSBL_ISLAND
+
+
+def use_the_quick_solver(spec: mujoco.MjSpec) -> None:
+    """For training. Measured at 10 ms: 100 µs a tick, against 130 to 220 with Newton."""
+    spec.option.solver, spec.option.iterations, spec.option.tolerance = mujoco.mjtSolver.mjSOL_PGS, 20, 1e-5
 
 
 def add_skeleton(spec: mujoco.MjSpec, complete: bool = True) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from nakmuay.arena import aim, arena, blows, disturb, hanging
 from nakmuay.body import props, ropes
+from nakmuay.body.muscle_names import common_names
 from nakmuay.body.muscles import FORCE_PARAMETER, MAX_STRENGTH, MUSCLE_BODIES, Musculature, musculature
 from nakmuay.body.ring import Ring
 from nakmuay.body.scene import BODIES, TICK_SECONDS
@@ -172,6 +173,7 @@ def _flow_constants() -> dict[str, Any]:
         "rising": {
             "rolling_seconds": clip.ROLLING_SECONDS,
             "risen_pelvis_m": controller._RISEN_PELVIS_M,
+            "retry_ticks": controller._RETRY_TICKS,
             "strayed_tilt_rad": controller._STRAYED_TILT_RAD,
             "strayed_sink_m": controller._STRAYED_SINK_M,
         },
@@ -234,6 +236,7 @@ def _arena_constants() -> dict[str, Any]:
 def _muscle_constants(muscles: Musculature) -> dict[str, Any]:
     return {
         "names": muscles.names,
+        "common_names": list(common_names(tuple(muscles.names)).items()),
         "healthy_force_n": [muscles.peak_force_n(name) for name in muscles.names],
         "paired": [HINGE_NAMES.index(hinge.name) for hinge in muscles.paired],
         "max_strength": MAX_STRENGTH,

@@ -245,8 +245,6 @@ def layers(table: dict[str, Any], file: Path) -> dict[Path, dict[str, Any]]:
 
 
 def _beside(file: Path, table: dict[str, Any], kept: Collection[str]) -> dict[str, Any]:
-    if file.is_relative_to(SHIPPED.parent):
-        return table
     return _renamed(table, lambda _, name: name if name in kept else whole_path(name, file.parent))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from nakmuay import schema
 from nakmuay.body.muscles import MUSCLE_BODIES
 from nakmuay.destination import OutFolder
-from nakmuay.errors import InputError
+from nakmuay.errors import InputError, require_count
 from nakmuay.learn.algorithms.distill_config import REFRESHING
 from nakmuay.learn.drive_config import DriveConfig
 from nakmuay.learn.provenance import digest
@@ -18,6 +18,7 @@ from nakmuay.learn.recipe import Distillation, Recipe, load_recipe
 from nakmuay.learn.run.claim import Claim
 from nakmuay.learn.run.folder import FULL_POLICY, POLICY, RunFolder, Summary, encode_json, read_json
 from nakmuay.learn.run.runner import disagreement
+from nakmuay.learn.run.runtime import require_threads
 from nakmuay.learn.run.train import distill, train
 from nakmuay.learn.run.trainer import Trainer
 from nakmuay.measure.flow import Thrown, aim_trials
@@ -107,6 +108,9 @@ def teach(
 
     `steps` cuts each of the two stages short.
     """
+    require_threads(threads)
+    if steps is not None:
+        require_count("steps", steps, 1)
     technique = load_technique(technique_file)
     teaching, distilling = RunFolder(out / _TEACHER_FOLDER), RunFolder(out / _STUDENT_FOLDER)
     require_button_name(technique.name)

@@ -59,7 +59,9 @@ class Series:
     in_range: Estimate
     crowded: Estimate
     """These two are shares of the time."""
-    ended_early: int
+    counted_out: int
+    stopped: int
+    """These two are the rounds that ended early."""
 
 
 @dataclass(frozen=True)
@@ -128,8 +130,8 @@ def series(
             shares={library.infos[c].name: float(each[c] / each.sum()) for c in np.argsort(-each) if each[c]},
         )
 
-    early = sum(card.ending != "decision" for card in cards)
-    return Series(rounds, showing(0), showing(1), ratio(in_range, minutes), ratio(crowded, minutes), early)
+    early = (sum(card.ending == ending for card in cards) for ending in ("count", "stoppage"))
+    return Series(rounds, showing(0), showing(1), ratio(in_range, minutes), ratio(crowded, minutes), *early)
 
 
 def series_table(result: Series, red: str, blue: str) -> TextTable:
@@ -148,7 +150,8 @@ def series_table(result: Series, red: str, blue: str) -> TextTable:
         f"Techniques that are {_REGULAR_SHARE:.0%} of his strikes or more".replace("%", " %"),
         f"Time within {IN_RANGE_M} m, %", f"Time within {CROWDED_M} m, %",
     )  # fmt: skip
-    title = f"{result.rounds} rounds, of which {result.ended_early} ended early (95 % intervals)"
+    early = f"{result.counted_out} ended by a count and {result.stopped} by a stoppage"
+    title = f"{result.rounds} rounds, of which {early} (95 % intervals)"
     return TextTable(
         title, ("", red, blue), list(zip(names, column(result.red), column(result.blue), strict=True))
     )

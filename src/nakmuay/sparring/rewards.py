@@ -19,7 +19,8 @@ WEIGHTS = {
     # A fall comes too long after the kick that caused it for him to see the link. A stagger does not.
     "staggered": -0.8,
     # For each strike. Left to the points alone he throws one technique, and never rests.
-    "repeated": -3.0,
+    "thrown": 0.45,
+    "repeated": -4.5,
     "tiring": -0.25,
     "combined": 0.25,
     # For each defence against nothing. If they are free he throws two a second, and never gets to step.
@@ -67,15 +68,16 @@ class Purse:
             for corner in CORNERS
         ]
         self.falls[:] = arena.falls.T
-        repeated, tiring, flinched = np.zeros((3, *self.points.shape))
+        thrown, repeated, tiring, flinched = np.zeros((4, *self.points.shape))
         for fighter, (side, controller) in enumerate(zip(sides, arena.controllers, strict=True)):
             clips = side.thrown.shape[1]
             begun = side.thrown - before["thrown"][fighter, :, :clips]
             strikes = begun * controller.library.strikes
+            thrown[fighter] = strikes.sum(axis=1)
             flinched[fighter] = (begun - strikes).sum(axis=1) * ~_threatens(arena.controllers[1 - fighter])
             # His habits count this strike already, and only the earlier ones are held against it.
             repeated[fighter] = (strikes * (side.habits - NEWEST_HABIT)).sum(axis=1)
-            tiring[fighter] = strikes.sum(axis=1) * (side.work_rate / _USUAL_WORK_RATE) ** 2
+            tiring[fighter] = thrown[fighter] * (side.work_rate / _USUAL_WORK_RATE) ** 2
             self.thrown[fighter, :, :clips] = side.thrown
             self.combined[fighter], self.step[fighter] = side.combined, side.step
             self.surviving[fighter] = controller.state.surviving
@@ -87,6 +89,7 @@ class Purse:
             "felled": fell[::-1],
             "fell": fell,
             "staggered": self.surviving > before["surviving"],
+            "thrown": thrown,
             "repeated": repeated,
             "tiring": tiring,
             "combined": self.combined - before["combined"],

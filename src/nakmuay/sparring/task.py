@@ -10,7 +10,7 @@ from nakmuay import schema
 from nakmuay.arena.blows import Blow
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.ring import Ring
-from nakmuay.body.scene import TICK_SECONDS
+from nakmuay.body.scene import TICK_SECONDS, use_the_quick_solver
 from nakmuay.physics.cpu import CpuWorlds
 from nakmuay.policy.policy import Policy
 from nakmuay.sparring import rules
@@ -41,7 +41,8 @@ class SparringTask:
         self, fighter: Policy, league: League, config: LeagueConfig, rings: int, seed: int, threads: int
     ) -> None:
         scene = dataclasses.replace(fighter.scene, physics_hz=config.physics_hz)
-        self.pair = Pair(CpuWorlds(Ring(scene, scene).compile(), rings, threads), fighter, fighter)
+        use_the_quick_solver(spec := Ring(scene, scene).spec())
+        self.pair = Pair(CpuWorlds(spec.compile(), rings, threads), fighter, fighter)
         self.random, self.warming_up = np.random.default_rng(seed), bool(config.dummy_steps)
         self._league, self._config, self._repertoire = league, config, Repertoire.of(fighter)
         self._purse, self._everyone = Purse(self.pair), self.pair.arena.worlds.everyone

@@ -22,7 +22,7 @@ _AT_ONCE_SHARE = 0.65
 """Of combinations. In the rest, the next press comes at any moment of the technique."""
 _LEAD_IN_SHARE, _STEPPING_IN_SHARE, _BAG_KEPT_SHARE = 0.25, 0.22, 0.7
 _BLOCKED_EARLY_M, _ROOM_FOR_THE_BAG_M = (0.03, 0.22), 0.6
-_LYING_SHARE, _RISING_STARTS = 0.3, 50
+_LYING_SHARE, _RISING_STARTS = 0.5, 50
 _MOVED_TARGET_SHARE, _MOVED_TARGET_M = 0.5, 0.075
 _MEMORY = 0.98
 _BAR_STEP, _BAR_CLEARED_SHARE, _BAR_RADII = 0.05, 0.6, 3
@@ -241,6 +241,7 @@ class Coach:
         dash_push, walk_push = random.uniform(0.8, 0.96, count), random.uniform(0.02, 1.1, count) ** 0.6
         push: Floats = np.where(dashing, dash_push, np.minimum(walk_push, 1)) * ~only_turning
         stick = push[:, None] * np.column_stack([np.cos(bearing), np.sin(bearing)])
-        turn = np.clip(random.uniform(-1.3, 1.3, count), -1, 1) * (kind > 0.75)
+        swerving = (kind < 0.12) & bool(self._controller.settings.flow)
+        turn = np.clip(random.uniform(-1.3, 1.3, count), -1, 1) * ((kind > 0.75) | swerving)
         self._arena.command(ids, Command(stick=stick, turn=turn))
         self.ticks_left[ids] = random.uniform(*self._config.walk_seconds, count) / TICK_SECONDS

@@ -159,7 +159,8 @@ export class Controller {
     const heightM = this.view.qpos[2];
     const risen = state.rising && heightM > this.view.constants.rising.risenPelvisM;
     state.down = (state.down || heightM < settings.fallenHeightM) && !risen;
-    state.downTicks = state.down && !state.rising ? state.downTicks + 1 : 0;
+    const most = settings.flow ? settings.flow.lyingTicks - this.view.constants.rising.retryTicks : 0;
+    state.downTicks = Number(state.down) * (state.rising ? most : state.downTicks + 1);
     if (state.down) state.queuedClip = NO_BUTTON;
     const toppling = senses.imbalance > (standing ? settings.stanceMarginM : settings.movingMarginM);
     const restless = state.surviving && standing && length(senses.comVelocity) > settings.calmSpeed;
