@@ -105,6 +105,8 @@ interface FlowConstants {
     twists: number[];
     anchorGain: number;
     foresightSeconds: number;
+    gentleTurn: number;
+    tooFastToTurn: number;
   };
   rising: {
     rollingSeconds: number;

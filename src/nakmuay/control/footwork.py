@@ -17,6 +17,8 @@ from nakmuay.policy.settings import ControlSettings
 
 BLEND_SLOTS = 5
 _ROPE_MARGIN_M, _BRAKING_M = 0.3, 1.7
+_GENTLE_TURN, _TOO_FAST_TO_TURN = 0.2, 0.3
+"""A share of the full turn, and m/s above a walk."""
 _GAIT = {name: index for index, name in enumerate(GAITS)}
 
 
@@ -37,6 +39,11 @@ def asked_velocity(state: ControlState, library: Library, settings: ControlSetti
     speed, push = library.gait_speed, length(stick)
     direction = stick / np.maximum(push, 1e-9)[:, None]
     dash = clipped((push - settings.dash_stick) / (settings.full_dash_stick - settings.dash_stick), 0, 1)
+    if settings.flow:
+        # He can only curve gently at a run. A harder turn slows him to a walk, and grows as he gets there.
+        dash *= np.abs(turn) <= _GENTLE_TURN
+        most = clipped(1 - (state.velocity[:, 0] - speed["forward"]) / _TOO_FAST_TO_TURN, _GENTLE_TURN, 1)
+        turn = clipped(turn, -most, most)
     hurry = 1 + dash * (settings.dash_gain - 1)
     forward = speed["forward"] + dash * (speed["dash"] - speed["forward"])
     along = np.where(direction[:, 0] > 0, forward, hurry * speed["backward"])

@@ -169,6 +169,8 @@ def _flow_constants() -> dict[str, Any]:
             "twists": flow._TWISTS,
             "anchor_gain": flow._ANCHOR_GAIN,
             "foresight_seconds": flow._FORESIGHT_SECONDS,
+            "gentle_turn": footwork._GENTLE_TURN,
+            "too_fast_to_turn": footwork._TOO_FAST_TO_TURN,
         },
         "rising": {
             "rolling_seconds": clip.ROLLING_SECONDS,

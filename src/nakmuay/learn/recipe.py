@@ -109,7 +109,7 @@ class Sparring:
     rivals: tuple[str, ...] = ()
     """Tactics that he meets as often as each script: shipped names, files or run folders."""
     hidden: tuple[int, int] = (128, 128)
-    total_steps: int = 800_000
+    total_steps: int = 1_000_000
     """Decisions, over all the fighters who learn."""
     league: LeagueConfig = field(default_factory=LeagueConfig)
     ppo: TacticsPpoConfig = field(default_factory=TacticsPpoConfig)

@@ -14,11 +14,11 @@ class LeagueConfig:
     dummy_steps: int = 40_000
     """For this many decisions he meets only the dummy, who never strikes back."""
     scripts: tuple[str, ...] = ("basic", "pressure", "kicker")
-    mirror_share: float = 0.4
+    mirror_share: float = 0.5
     """The share of rings in which he meets himself as he is now, and learns from both sides."""
-    past_share: float = 0.4
+    past_share: float = 0.3
     """The share of the other episodes in which he meets a past self, and not a script or a rival."""
-    past_every_steps: int = 100_000
+    past_every_steps: int = 125_000
     rewards: dict[str, float] = field(default_factory=dict)
     """Weights that replace the standard ones, by the term's name."""
 

@@ -171,7 +171,7 @@ class Side:
         return room_towards(self._own.senses.com_world[:, None, :2], angles)
 
     def _may_press(self, place: Floats, own_seconds: Floats, waiting: Mask) -> Mask:
-        """A strike needs the opponent within a step. A defence may take the place of one that waits."""
+        """A strike needs the opponent within a step. One that waits gives way to a defence only in need."""
         own, state, library = self._own, self._own.state, self._own.library
         least, most = _STEPS_TO_A_STRIKE_M if own.settings.flow else _WITHOUT_STEPS_M
         beyond = length(place)[:, None] - BODY_RADIUS_M - length(library.target)
@@ -179,6 +179,7 @@ class Side:
         in_reach = (beyond > least) & (beyond < most) & (square & ~waiting)[:, None]
         ready = np.minimum(library.ready, library.seconds)[state.clip] - _AHEAD_OF_READY_SECONDS
         free = ~state.in_technique | ((own_seconds >= ready) & ~waiting)
+        free &= ~waiting | self._other.library.strikes[self.glimpses[:, 0, _GLIMPSE["clip"]].astype(int)]
         learnt = np.zeros(len(library.seconds), bool)
         learnt[FIRST_BUTTON : len(library.infos)] = [name in own.policy.skills for name in own.policy.buttons]
         return (in_reach | ~library.strikes) & learnt & free[:, None]

@@ -25,11 +25,18 @@ export function keepOffTheRopes(
 
 /** The forward, left and turning speeds that his steering asks for. */
 export function askedVelocity(state: ControlState, library: Library, settings: ControlSettings): Vector {
-  const [stick, turn] = [level(state.steering), state.steering[2]];
+  const stick = level(state.steering);
+  let turn = state.steering[2];
   const speed = library.gaitSpeed;
   const push = length(stick);
   const direction = scale(stick, 1 / Math.max(push, 1e-9));
-  const dash = clamp((push - settings.dashStick) / (settings.fullDashStick - settings.dashStick), 0, 1);
+  let dash = clamp((push - settings.dashStick) / (settings.fullDashStick - settings.dashStick), 0, 1);
+  if (settings.flow) {
+    const { gentleTurn, tooFastToTurn } = library.constants.flow;
+    dash *= Number(Math.abs(turn) <= gentleTurn);
+    const most = clamp(1 - (state.velocity[0] - speed.forward) / tooFastToTurn, gentleTurn, 1);
+    turn = clamp(turn, -most, most);
+  }
   const hurry = 1 + dash * (settings.dashGain - 1);
   const forward = speed.forward + dash * (speed.dash - speed.forward);
   const along = direction[0] > 0 ? forward : hurry * speed.backward;

@@ -142,7 +142,7 @@ export class Side {
     return yawed(subtract(this.glimpses[0].place, senses.comWorld), -state.heading);
   }
 
-  /** A strike needs the opponent within a step. A defence may take the place of one that waits. */
+  /** A strike needs the opponent within a step. One that waits gives way to a defence only in need. */
   private mayPress(place: Vector): boolean[] {
     const { state, library, settings, policy } = this.own;
     const { stepsToAStrikeM, withoutStepsM, widestBearingRad, aheadOfReadySeconds } = this.constants.side;
@@ -150,8 +150,10 @@ export class Side {
     const waiting = state.queuedClip !== NO_BUTTON;
     const square = Math.abs(Math.atan2(place[1], place[0])) < widestBearingRad;
     const ready = Math.min(library.info(state.clip).ready || Infinity, library.seconds(state.clip));
-    const free =
-      !state.inTechnique || (library.secondsInto(state) >= ready - aheadOfReadySeconds && !waiting);
+    const threatened = Boolean(this.other.library.info(this.glimpses[0].clip).strike);
+    const free = state.inTechnique
+      ? library.secondsInto(state) >= ready - aheadOfReadySeconds && !waiting
+      : !waiting || threatened;
     return library.infos.map(({ name, strike }, clip) => {
       if (!free || clip < FIRST_BUTTON || !policy.skills.includes(name)) return false;
       if (!strike) return true;
