@@ -22,6 +22,8 @@ _AT_ONCE_SHARE = 0.65
 """Of combinations. In the rest, the next press comes at any moment of the technique."""
 _LEAD_IN_SHARE, _STEPPING_IN_SHARE, _BAG_KEPT_SHARE = 0.25, 0.22, 0.7
 _BLOCKED_EARLY_M, _ROOM_FOR_THE_BAG_M = (0.03, 0.22), 0.6
+_DRILL_SHARES = (0.5, 0.85)
+"""Of first presses, those that begin the drill; of presses during one of its strikes, those that go on."""
 _LYING_SHARE, _RISING_STARTS = 0.5, 50
 _MOVED_TARGET_SHARE, _MOVED_TARGET_M = 0.5, 0.075
 _MEMORY = 0.98
@@ -44,6 +46,13 @@ class Coach:
         buttons = [info.name for info in controller.library.infos[FIRST_BUTTON:]]
         practised = [require_choice("button to practise", name, buttons) for name in config.practised]
         lead_ins = [require_choice("button to lead in with", name, buttons) for name in config.lead_ins]
+        drill = [
+            FIRST_BUTTON + buttons.index(require_choice("button to drill", n, buttons)) for n in config.drill
+        ]
+        self._drilled_after = np.zeros(len(controller.library.seconds), int)
+        """By clip: the press that the drill has next, or 0."""
+        if drill:
+            self._drilled_after[:FIRST_BUTTON], self._drilled_after[drill[:-1]] = drill[0], drill[1:]
         self._leads_in = np.array([False] * FIRST_BUTTON + [name in lead_ins for name in buttons])
         self._practised = [name in (practised or buttons) and name not in lead_ins for name in buttons]
         if (config.aimed_share or config.blocked_share) and not controller.settings.flow:
@@ -152,6 +161,11 @@ class Coach:
         if (leading := self._leads_in[FIRST_BUTTON:]).any():
             need[leading] = need.sum() * _LEAD_IN_SHARE / (1 - _LEAD_IN_SHARE) / leading.sum()
         clip = FIRST_BUTTON + random.choice(len(need), len(ids), p=need / need.sum())
+        if self._config.drill:
+            state = self._controller.state
+            drilled = self._drilled_after[state.clip[ids]]
+            asked = random.random(len(ids)) < np.take(_DRILL_SHARES, state.in_technique[ids].astype(int))
+            clip = np.where(asked & (drilled > 0), drilled, clip)
         low, _, high = library.heights[clip].T
         # The ends of the range are the hardest, and get more than their share.
         height = low + (high - low) * np.clip(random.uniform(-0.2, 1.2, len(ids)), 0, 1)

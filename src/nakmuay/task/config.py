@@ -59,6 +59,8 @@ class TaskConfig:
     walk_seconds: tuple[float, float] = (0.8, 3.4)
     rise_share: float = 0.0
     """The share of episodes that begin on the floor. It needs `flow` and `complete_scene`."""
+    drill: tuple[str, ...] = ()
+    """A combination that he is often asked for. Left to chance, he meets each pair of buttons too seldom."""
 
     def __post_init__(self) -> None:
         require_number("task.episode_seconds", self.episode_seconds, 0.5, 600)
