@@ -116,6 +116,7 @@ interface FlowConstants {
     strayedSinkM: number[];
   };
   liftedM: number;
+  stretchM: number;
   ropes: { halfWidthM: number; heightsM: number[]; radiusM: number; marginM: number; brakingM: number };
 }
 

@@ -154,14 +154,15 @@ def bring_into_range(state: ControlState, library: Library, ids: Ints) -> None:
     """Move the frames of these strikes until their clips can aim at their targets. He has to follow."""
     clip, heading = state.clip[ids], state.heading[ids]
     aside = yawed(state.target[ids, :2] - state.anchor[ids], -heading) - library.target[clip]
-    state.anchor[ids] += yawed(_beyond_leeway(aside, library, clip), heading) * library.strikes[clip, None]
+    beyond = aside - library.within_stretch(aside, clip, state.on_prop[ids])
+    state.anchor[ids] += yawed(beyond, heading) * library.strikes[clip, None]
 
 
 def _stumble(state: ControlState, senses: Senses) -> Floats:
     return length((senses.com_velocity - state.reference[:, COLUMNS["com_velocity"]])[:, :2])
 
 
-def _beyond_leeway(aside: Floats, library: Library, clip: Ints, margin: Floats | float = 0.0) -> Floats:
+def _beyond_leeway(aside: Floats, library: Library, clip: Ints, margin: Floats) -> Floats:
     least, most = library.leeway[clip, :, 0], library.leeway[clip, :, 1]
     # A taught strike may have very little leeway, and he cannot stop on a pin.
     middle = (least + most) / 2

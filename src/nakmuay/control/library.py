@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from nakmuay.arrays import Floats, Ints
+from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.skeleton import SITE_NAMES
 from nakmuay.control.state import FOOTWORK_CLIP, STANCE_CLIP
+from nakmuay.geometry import clipped
 from nakmuay.motion.clip import AIM_LEFT_M, AIMS, COLUMNS, GAITS, POINTS, RISING, ROW_WIDTH, SOLES, Clip
 from nakmuay.motion.technique import Strike
 from nakmuay.policy.policy import Policy
 
 _NO_STRIKE = Strike(SITE_NAMES[0], 0.0, (0.0, 0.0), (1.0, 2.0, 3.0))
 NO_FOOT = -1
-_LIFTED_M = 0.15
+_LIFTED_M, _STRETCH_M = 0.15, 0.08
 
 
 def points_of(rows: Floats) -> Floats:
@@ -63,6 +64,15 @@ class Library:
         self.leeway, self.aim_span, self.aim_variant = (
             np.array(column) for column in zip(*aims, strict=True)
         )
+        self._stretch = np.outer(self.limb == "fist", [_STRETCH_M * bool(policy.settings.flow), 0])
+
+    def within_stretch(self, aside: Floats, clip: Ints, on_prop: Mask) -> Floats:
+        """As much of `aside` (n, 2) as a strike that is under way can be aimed.
+
+        Each blow pushes him back and the bag away, so a punch at it may lean beyond its furthest variant.
+        """
+        most = self.leeway[clip, :, 1] + self._stretch[clip] * on_prop[:, None]
+        return clipped(aside, self.leeway[clip, :, 0], most)
 
     def sample(self, clip: Ints, progress: Floats, variants: Ints, weights: Floats) -> Floats:
         """Rows (n, ROW_WIDTH) blended over `variants` (n, k) by `weights` (n, k), and between frames."""

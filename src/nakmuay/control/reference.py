@@ -24,7 +24,7 @@ def aim(state: ControlState, library: Library, ids: Ints) -> tuple[Floats, Float
     above = state.target[ids, 2] - middle
     height = clipped(above / np.where(above > 0, high - middle, middle - low), -1, 1)
     aside = yawed(state.target[ids, :2] - state.anchor[ids], -state.heading[ids]) - library.target[clip]
-    aside = clipped(aside, library.leeway[clip, :, 0], library.leeway[clip, :, 1])
+    aside = library.within_stretch(aside, clip, state.on_prop[ids])
     return height * library.strikes[clip], aside * library.strikes[clip, None]
 
 

@@ -180,6 +180,7 @@ def _flow_constants() -> dict[str, Any]:
             "strayed_sink_m": controller._STRAYED_SINK_M,
         },
         "lifted_m": library._LIFTED_M,
+        "stretch_m": library._STRETCH_M,
         "ropes": {
             "half_width_m": ropes.HALF_WIDTH_M,
             "heights_m": ropes.HEIGHTS_M,

@@ -22,8 +22,7 @@ _AT_ONCE_SHARE = 0.65
 """Of combinations. In the rest, the next press comes at any moment of the technique."""
 _LEAD_IN_SHARE, _STEPPING_IN_SHARE, _BAG_KEPT_SHARE = 0.25, 0.22, 0.7
 _BLOCKED_EARLY_M, _ROOM_FOR_THE_BAG_M = (0.03, 0.22), 0.6
-_DRILL_SHARES = (0.5, 0.85)
-"""Of first presses, those that begin the drill; of presses during one of its strikes, those that go on."""
+_DRILL_GOES_ON_SHARE = 0.85
 _LYING_SHARE, _RISING_STARTS = 0.5, 50
 _MOVED_TARGET_SHARE, _MOVED_TARGET_M = 0.5, 0.075
 _MEMORY = 0.98
@@ -164,8 +163,8 @@ class Coach:
         if self._config.drill:
             state = self._controller.state
             drilled = self._drilled_after[state.clip[ids]]
-            asked = random.random(len(ids)) < np.take(_DRILL_SHARES, state.in_technique[ids].astype(int))
-            clip = np.where(asked & (drilled > 0), drilled, clip)
+            share = np.where(state.in_technique[ids], _DRILL_GOES_ON_SHARE, self._config.drill_share)
+            clip = np.where((random.random(len(ids)) < share) & (drilled > 0), drilled, clip)
         low, _, high = library.heights[clip].T
         # The ends of the range are the hardest, and get more than their share.
         height = low + (high - low) * np.clip(random.uniform(-0.2, 1.2, len(ids)), 0, 1)

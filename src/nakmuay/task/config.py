@@ -61,6 +61,8 @@ class TaskConfig:
     """The share of episodes that begin on the floor. It needs `flow` and `complete_scene`."""
     drill: tuple[str, ...] = ()
     """A combination that he is often asked for. Left to chance, he meets each pair of buttons too seldom."""
+    drill_share: float = 0.5
+    """The share of first presses that begin it."""
 
     def __post_init__(self) -> None:
         require_number("task.episode_seconds", self.episode_seconds, 0.5, 600)

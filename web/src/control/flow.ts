@@ -159,7 +159,8 @@ export function followWithAnchor(state: ControlState, senses: Senses, library: L
 
 /** Move the strike's frame until its clip can aim at its target. He has to follow. */
 function bringIntoRange(state: ControlState, library: Library): void {
-  const beyond = beyondLeeway(library.aside(state, state.target), library, state.clip);
+  const aside = library.aside(state, state.target);
+  const beyond = subtract(aside, library.withinStretch(aside, state));
   state.anchor = add(state.anchor, yawed(beyond, state.heading));
 }
 

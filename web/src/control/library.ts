@@ -109,6 +109,13 @@ export class Library {
     return subtract(yawed(subtract(level(point), anchor), -heading), this.requireStrike(clip).target);
   }
 
+  /** As much of `aside` as a strike that is under way can be aimed. A punch at a prop may lean further. */
+  withinStretch(aside: Vector, { clip, onProp }: ControlState): Vector {
+    const stretches = onProp && this.policy.settings.flow && this.limb(clip) === "fist";
+    const further = [stretches ? this.constants.stretchM : 0, 0];
+    return this.aims[clip].leeway.map(([least, most], axis) => clamp(aside[axis], least, most + further[axis]));
+  }
+
   /** As much of `aside` as the clip can be aimed. */
   withinLeeway(aside: Vector, clip: number, margins: Vector = [0, 0]): Vector {
     return this.aims[clip].leeway.map(([least, most], axis) => {

@@ -14,7 +14,7 @@ export function aim(state: ControlState, library: Library): [height: number, asi
   const above = state.target[2] - middle;
   return [
     clamp(above / (above > 0 ? high - middle : middle - low), -1, 1),
-    library.withinLeeway(library.aside(state, state.target), state.clip),
+    library.withinStretch(library.aside(state, state.target), state),
   ];
 }
 
