@@ -21,7 +21,7 @@ _ONE_LEGGED_TICKS = 44
 _WELL_IN_RANGE_M = np.array([0.02, 0.035])
 _POISE = np.array([[0.3, 0.2, 0.5], [0.15, 0.1, 0.2]])
 """The most that his heading, his feet's spacing and his speed may be off, after a punch, and round a kick."""
-_EASY_TWIST_RAD, _SLOWING_A_RADIAN = 0.3, 5.0
+_EASY_TWIST_RAD, _SLOWING_A_RADIAN = 0.3, 3.0
 _TWISTS = [HINGE_NAMES.index(f"{vertebra}_twist") for vertebra in ("lumbar", "ribs", "chest")]
 _ANCHOR_GAIN, _FORESIGHT_SECONDS = 0.3, 0.12
 
