@@ -152,7 +152,7 @@ def test_he_gets_up_by_his_joints_alone(fighter, heading):
     assert (fighter.mode, fighter.falls) == ("down", 2)
 
 
-def test_after_a_failed_attempt_to_get_up_he_tries_again_at_once(fighter):
+def test_after_a_failed_attempt_to_get_up_he_soon_tries_again(fighter):
     fighter.shove(1100, 180)
     until(fighter, lambda each: each.mode == "down")
     fighter.get_up()
@@ -160,7 +160,7 @@ def test_after_a_failed_attempt_to_get_up_he_tries_again_at_once(fighter):
     # Without his network, he cannot follow the clip to its end.
     fighter.silence(2, range(fighter.policy.actor.hidden_sizes[1]))
     until(fighter, lambda each: each.mode == "down")
-    assert until(fighter, lambda each: each.mode == "rising") < 0.1
+    assert until(fighter, lambda each: each.mode == "rising") == pytest.approx(0.3, abs=0.03)
 
 
 def test_a_policy_that_cannot_get_up_says_so():

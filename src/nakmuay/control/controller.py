@@ -23,7 +23,7 @@ from nakmuay.physics.worlds import Control
 from nakmuay.policy.policy import Policy
 
 _ALMOST_ONE = 1 - 1e-9
-_RISEN_PELVIS_M, _RETRY_TICKS = 0.7, 4
+_RISEN_PELVIS_M, _RETRY_TICKS = 0.7, 15
 # While he rolls over he may lie any way up. After that, this much tilt ends the attempt, as does a head
 # or a pelvis this far too low.
 _STRAYED_TILT_RAD, _STRAYED_SINK_M = 0.85, (0.42, 0.3)
@@ -164,7 +164,7 @@ class Controller:
         state.down[:] = (state.down | (height < settings.fallen_height_m)) & ~(
             rising & (height > _RISEN_PELVIS_M)
         )
-        # The count stays near its end while he rises, so that after a failed roll he tries again at once.
+        # The count stays near its end while he rises, so that after a failed roll he soon tries again.
         most = settings.flow.lying_ticks - _RETRY_TICKS if settings.flow else 0
         state.down_ticks[:] = state.down * np.where(rising, most, state.down_ticks + 1)
         state.queued_clip[state.down] = NO_BUTTON
