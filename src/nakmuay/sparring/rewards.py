@@ -15,12 +15,12 @@ WEIGHTS = {
     "landed": 1.0,
     "taken": -0.8,
     "felled": 0.0,
-    "fell": -4.5,
+    "fell": -11.0,
     # A fall comes too long after the kick that caused it for him to see the link. A stagger does not.
     "staggered": -0.8,
     # For each strike. Left to the points alone he throws one technique, and never rests.
-    "thrown": 0.45,
-    "repeated": -4.5,
+    "thrown": 0.55,
+    "repeated": -6.0,
     "tiring": -0.25,
     "combined": 0.25,
     # For each defence against nothing. If they are free he throws two a second, and never gets to step.

@@ -15,9 +15,9 @@ class TacticsPpoConfig:
     minibatches: int = 4
     gamma: float = 0.97
     gae_lambda: float = 0.94
-    kl: tuple[float, float] = (0.014, 0.004)
+    kl: tuple[float, float] = (0.012, 0.004)
     """The divergence for each update that the learning rate is steered to: first and last."""
-    entropy: tuple[float, float] = (0.012, 0.006)
+    entropy: tuple[float, float] = (0.02, 0.008)
     """The bonus for keeping his choices open: first and last."""
 
     def __post_init__(self) -> None:
