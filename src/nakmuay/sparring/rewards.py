@@ -19,9 +19,9 @@ WEIGHTS = {
     # A fall comes too long after the kick that caused it for him to see the link. A stagger does not.
     "staggered": -0.8,
     # For each strike. Left to the points alone he throws one technique, and never rests.
-    "thrown": 0.55,
-    "repeated": -6.0,
-    "tiring": -0.25,
+    "thrown": 0.25,
+    "repeated": -14.0,
+    "tiring": -0.35,
     "combined": 0.25,
     # For each defence against nothing. If they are free he throws two a second, and never gets to step.
     "flinched": -0.15,
