@@ -3,7 +3,9 @@
 import pytest
 
 from nakmuay.measure.balance import cube_trials, quiet_stance, shove_trials
+from nakmuay.measure.flow import flow_trials
 from nakmuay.measure.footwork import walk_trials
+from nakmuay.measure.staying_up import dash_trials
 from nakmuay.measure.techniques import technique_trials
 from nakmuay.policy.file import load_policy
 
@@ -18,19 +20,17 @@ BUTTONS = [
 ]  # fmt: skip
 # What docs/figures.md lists as falling short today. Nothing else may.
 FORM_FAULTS = {
-    "cross": {"the lead hand stays at the chin", "the rear heel turns", "the weight goes forward"},
-    "body_cross": {"the lead hand stays at the chin", "the rear heel turns"},
+    "cross": {"the lead hand stays at the chin", "the weight goes forward"},
+    "body_cross": {"the lead hand stays at the chin"},
     "lead_hook": {"the fist winds out only a little"},
     "rear_hook": {"the fist winds out only a little"},
     "body_hook": {"the fist winds out only a little"},
     "left_high_kick": {"the standing foot pivots"},
     "left_body_kick": {"the standing foot pivots"},
+    "low_kick": {"the lead foot steps out"},
     "pull_counter": {"the head pulls back"},
     "block_left": {"the glove is at the head"},
 }
-WIDE_ON_THE_BAG = {"right_high_kick", "left_body_kick", "rear_teep"}
-SLOW_AT_THE_TARGET = {"body_jab"}
-UNSTEADY = {"right_high_kick", "right_body_kick"}
 
 
 def test_the_student_has_every_button_and_every_output_is_live(student):
@@ -58,12 +58,20 @@ def test_he_takes_cubes(student):
 @pytest.mark.parametrize("name", BUTTONS)
 def test_each_technique_lands_in_good_form(student, name):
     found = technique_trials(student, name, repeats=1)
-    assert found.falls == found.trials - found.back_in_stance <= (name in UNSTEADY)
+    assert (found.falls, found.back_in_stance) == (0, found.trials)
     assert {check.name for check in found.form if not check.passed} <= FORM_FAULTS.get(name, set())
-    aims = [aim for aim in found.aims if aim.aim.on == "air" or name not in WIDE_ON_THE_BAG]
-    assert sum(aim.hits for aim in aims) >= (0.4 if name in SLOW_AT_THE_TARGET else 0.8) * len(aims)
+    assert sum(aim.hits for aim in found.aims) >= 0.8 * len(found.aims)
     asked = next((speed for part, speed in PEAK_SPEEDS.items() if name.endswith(part)), 0)
     assert all(aim.peak_speed_m_s >= asked for aim in found.aims if aim.aim.on == "air")
+
+
+def test_jab_cross_hook_and_low_kick_all_land_on_the_swinging_bag_in_time(student):
+    found = flow_trials(student, count=2)
+    assert (found.classic_in_time, found.walking_jab.hits) == (2, 2)
+
+
+def test_he_stays_up_however_a_dash_ends(student):
+    assert [each.falls for each in dash_trials(student, count=2).values()] == [0] * 4
 
 
 def test_he_walks_turns_and_dashes(student):

@@ -113,7 +113,9 @@ export class Library {
   withinStretch(aside: Vector, { clip, onProp }: ControlState): Vector {
     const stretches = onProp && this.policy.settings.flow && this.limb(clip) === "fist";
     const further = [stretches ? this.constants.stretchM : 0, 0];
-    return this.aims[clip].leeway.map(([least, most], axis) => clamp(aside[axis], least, most + further[axis]));
+    return this.aims[clip].leeway.map(([least, most], axis) =>
+      clamp(aside[axis], least, most + further[axis]),
+    );
   }
 
   /** As much of `aside` as the clip can be aimed. */
