@@ -1,5 +1,7 @@
 """The servo drive: a torque-limited position servo on every hinge."""
 
+import math
+
 import mujoco
 import numpy as np
 
@@ -15,6 +17,7 @@ _STIFFNESS_BY_NAME = {
     "hip_outward": 300, "hip": 600, "knee": 600,
     "ankle_flex": 400, "ankle_roll": 200, "ankle_outward": 150, "toes": 60,
 }  # fmt: skip
+_SPARED_DEG, _UNLIMITED_RAD = 2.0, 100.0
 
 
 def _stiffness(hinge: Hinge) -> float:
@@ -23,6 +26,18 @@ def _stiffness(hinge: Hinge) -> float:
 
 STIFFNESS_NM_PER_RAD = np.array([_stiffness(hinge) for hinge in HINGES], float)
 MAX_TORQUE_NM = np.array([hinge.max_torque_nm for hinge in HINGES], float)
+
+
+def _spared_range_rad(hinge: Hinge) -> tuple[float, float]:
+    # A knee or an elbow needs a target beyond its limit to straighten quickly.
+    if not hinge.name.startswith(("lumbar", "ribs", "chest")) and not hinge.name.endswith("_outward"):
+        return -_UNLIMITED_RAD, _UNLIMITED_RAD
+    low, high = hinge.range_deg
+    return math.radians(low + _SPARED_DEG), math.radians(high - _SPARED_DEG)
+
+
+SPARED_RANGES_RAD = np.array([_spared_range_rad(hinge) for hinge in HINGES]).T
+"""(2, 48): the least and the most target that leaves a servo braking, not pushing, at a limit."""
 
 
 def add_joint_inertia(spec: mujoco.MjSpec) -> None:

@@ -6,11 +6,12 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Ints
 from nakmuay.body.muscles import MUSCLE_BODIES
-from nakmuay.body.servo import DAMPING_SECONDS, MAX_TORQUE_NM, STIFFNESS_NM_PER_RAD
+from nakmuay.body.servo import DAMPING_SECONDS, MAX_TORQUE_NM, SPARED_RANGES_RAD, STIFFNESS_NM_PER_RAD
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_SPEEDS
 from nakmuay.control.allocation import Allocator
 from nakmuay.control.muscles import Muscles
 from nakmuay.control.state import ControlState
+from nakmuay.geometry import clipped
 from nakmuay.motion.clip import COLUMNS
 from nakmuay.physics.view import View
 from nakmuay.physics.worlds import Control
@@ -31,6 +32,7 @@ class Drive(ABC):
         self._view, self._state, self._settings = view, state, policy.drive
         self.action_scale = np.array([policy.settings.action_rad, policy.settings.survive_action_rad])
         """What one unit of each action is worth: ordinarily, and in survive mode."""
+        self._spares_limits = bool(policy.settings.flow and policy.settings.flow.spares_limits)
 
     @abstractmethod
     def begin(self, ids: Ints) -> None:
@@ -41,7 +43,11 @@ class Drive(ABC):
         """The actuators' controls for the coming tick."""
 
     def _targets(self) -> Floats:
-        return self._state.reference[:, COLUMNS["servo_targets"]] + self._state.correction
+        targets = self._state.reference[:, COLUMNS["servo_targets"]] + self._state.correction
+        if self._spares_limits:
+            throwing = self._state.in_technique
+            targets[throwing] = clipped(targets[throwing], *SPARED_RANGES_RAD)
+        return targets
 
 
 class ServoDrive(Drive):

@@ -69,6 +69,11 @@ def starting_policy(recipe: Recipe) -> Policy:
             policy = _only_moving(policy, recipe.ppo.noise_shares(policy, throwing=True) > 0)
     if recipe.task.flow and not policy.settings.flow:
         policy = with_clips(policy, policy.clips, dataclasses.replace(policy.settings, flow=FlowSettings()))
+    if recipe.task.spares_limits:
+        if not policy.settings.flow:
+            raise InputError("task.spares_limits needs task.flow.")
+        flow = dataclasses.replace(policy.settings.flow, spares_limits=True)
+        policy = dataclasses.replace(policy, settings=dataclasses.replace(policy.settings, flow=flow))
     if recipe.task.rise_share and not policy.rising:
         if not policy.settings.flow:
             raise InputError("task.rise_share needs task.flow.")

@@ -40,6 +40,8 @@ class FlowSettings:
     """After stepping towards a target for this long he throws wherever he is."""
     lying_ticks: int = 40
     """How long he stays down before he starts to rise."""
+    spares_limits: bool = False
+    """In a technique, the servos of the hinges that are easily wrenched aim inside their ranges."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ _AT_ONCE_SHARE = 0.65
 _LEAD_IN_SHARE, _STEPPING_IN_SHARE, _BAG_KEPT_SHARE = 0.25, 0.22, 0.7
 _BLOCKED_EARLY_M, _ROOM_FOR_THE_BAG_M = (0.03, 0.22), 0.6
 _DRILL_GOES_ON_SHARE = 0.85
+_BAG_PLACES_M = ((0.74, -0.18), (1.05, 0.2))
+"""Two corners of where a bag may be hung, ahead and left of him."""
 _LYING_SHARE, _RISING_STARTS = 0.5, 50
 _MOVED_TARGET_SHARE, _MOVED_TARGET_M = 0.5, 0.075
 _MEMORY = 0.98
@@ -54,8 +56,11 @@ class Coach:
             self._drilled_after[:FIRST_BUTTON], self._drilled_after[drill[:-1]] = drill[0], drill[1:]
         self._leads_in = np.array([False] * FIRST_BUTTON + [name in lead_ins for name in buttons])
         self._practised = [name in (practised or buttons) and name not in lead_ins for name in buttons]
-        if (config.aimed_share or config.blocked_share) and not controller.settings.flow:
-            raise InputError("task.aimed_share and task.blocked_share need task.flow.")
+        if (config.aimed_share or config.blocked_share or config.hung_share) and not controller.settings.flow:
+            raise InputError("task.aimed_share, task.blocked_share and task.hung_share need task.flow.")
+        heavy = [require_choice("heavy strike", name, buttons) for name in config.heavy]
+        self._is_heavy = np.zeros(len(controller.library.seconds), bool)
+        self._is_heavy[FIRST_BUTTON:clips] = [name in heavy for name in buttons]
         if config.rise_share and not controller.policy.rising:
             raise InputError("task.rise_share is above 0, but this policy has no clip of getting up.")
         self._favoured = config.favoured and require_choice("button to favour", config.favoured, buttons)
@@ -127,6 +132,9 @@ class Coach:
             clip = clip_before[world] if ended[world] else score.clip[world]
             self.fall_rate[clip] += (1 - _MEMORY) * (fell[world] - self.fall_rate[clip])
 
+    def asks_for_power(self) -> Mask:
+        return self._is_heavy[self._controller.state.clip]
+
     def figures(self) -> dict[str, float]:
         """The running averages, named for logging."""
         buttons = list(enumerate(self._controller.library.infos))[FIRST_BUTTON:]
@@ -175,11 +183,20 @@ class Coach:
             busy = self._controller.state.in_technique[ids]
             on_prop = np.where(hangs, busy | (random.random(len(ids)) < _BAG_KEPT_SHARE), on_prop & ~busy)
             self._remove_bags(ids[~on_prop])
+            if self._config.hung_share and may_step:
+                self._hang_at_random(ids[on_prop & ~hangs])
             at = self._points(ids, clip, height, may_step)
             at[on_prop | (random.random(len(ids)) >= self._config.aimed_share)] = np.nan
             held = np.isfinite(library.hold[clip]) & (random.random(len(ids)) < _HELD_SHARE * may_step)
             command = Command(clip, height, on_prop, at, held)
         self._arena.command(ids, command)
+
+    def _hang_at_random(self, ids: Ints) -> None:
+        ids = ids[self._random.random(len(ids)) < self._config.hung_share]
+        if ids.size and self._arena.hanging:
+            ahead = self._random.uniform(*_BAG_PLACES_M, (len(ids), 2))
+            place = self._controller.standing_place(ids) + yawed(ahead, self._controller.state.heading[ids])
+            self._arena.hanging.hang_bag(ids, place)
 
     def _points(self, ids: Ints, clip: Ints, height: Floats, may_step: bool) -> Floats:
         at = np.column_stack([within_leeway(self._controller, ids, clip, self._random), height])

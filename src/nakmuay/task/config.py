@@ -63,6 +63,12 @@ class TaskConfig:
     """A combination that he is often asked for. Left to chance, he meets each pair of buttons too seldom."""
     drill_share: float = 0.5
     """The share of first presses that begin it."""
+    hung_share: float = 0.0
+    """The share of bags that hang at a random place ahead, and not at a strike's target. It needs `flow`."""
+    heavy: tuple[str, ...] = ()
+    """The strikes that earn `power`. It needs `complete_scene`."""
+    spares_limits: bool = False
+    """Keep his servos from pushing the spine or a twisted leg into a limit. It needs `flow`, and it stays."""
 
     def __post_init__(self) -> None:
         require_number("task.episode_seconds", self.episode_seconds, 0.5, 600)

@@ -151,6 +151,7 @@ class Environment:
         diverged = self.arena.diverged.copy()
         fell = self._past_saving() | diverged
         terms = reward_terms(controller, soles, correction, self.coach.speed_bar[0], self._unpaid)
+        terms["power"] = terms["power"] * self.coach.asks_for_power()
         weighted = np.where(fell, 0, self._weights[:, None] * np.array([terms[name] for name in WEIGHTS]))
         if self._extra_rewards:
             own = [earned(name, term, controller, ~fell) for name, term in self._extra_rewards.items()]

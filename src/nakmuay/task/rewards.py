@@ -39,15 +39,22 @@ WEIGHTS = {
     "aim": 1.0,
     "strike": 14.0,
     "hit": 12.0,
+    "power": 0.0,
     # Paid while he gets up, in place of all the above but `alive`.
     "rise": 1.0,
     # Costs.
     "creep": -0.15,
     "slip": -0.3,
+    "skid": 0.0,
     "action_change": -0.04,
     "joint_limits": 0.0,
 }
 
+_HEAVY_N_S = 25.0
+_FOLLOWING_THROUGH_SECONDS = (0.08, 0.2)
+"""After a strike is due. One that the next press cuts short is over by then, and may be light."""
+_ROLLING_M_S = 0.06
+"""A sole moves this fast as the foot rolls, without sliding."""
 _LIMIT_MARGIN_RAD = np.radians(10)
 _RANGES_RAD = np.radians([hinge.range_deg for hinge in HINGES])
 
@@ -111,6 +118,9 @@ def reward_terms(
     terms["slip"] = (np.minimum(sole_speed, 0.6) * np.minimum(6 * load, 1)).sum(axis=1) * (
         1 - 0.7 * (staying_up | state.rising)
     )
+    if "skid" not in unpaid:
+        skidding = np.clip(sole_speed - _ROLLING_M_S, 0, 0.5) * np.minimum(10 * load, 1)
+        terms["skid"] = skidding.sum(axis=1) * (state.stepping & ~state.surviving)
     if "creep" not in unpaid:
         at_rest = (state.mode == STANCE_MODE) & (senses.spacing_error < controller.settings.settled_spacing_m)
         terms["creep"] = at_rest * (1 - _near(sole_speed**2, 0.03)).mean(axis=1)
@@ -235,7 +245,9 @@ def _technique_terms(controller: Controller, speed_bar: float) -> dict[str, Floa
     )
     arrival = np.minimum(score.speed / (speed_bar * brisk), 1)
     arrival = np.where(score.on_prop, 1, arrival)
+    following_through = since_strike == np.clip(since_strike, *_FOLLOWING_THROUGH_SECONDS)
     return {
+        "power": (state.in_technique & following_through) * np.minimum(length(score.impulse) / _HEAVY_N_S, 1),
         "place": state.in_technique * (_near(_squared(drift), 0.08) + 1 - np.abs(senses.heading_error)) / 2,
         "pivot": state.in_technique
         * (_near(pivot_error**2, 0.03) + 2 * np.maximum(0, 1 - pivot_error / 0.15))

@@ -10,6 +10,7 @@ from nakmuay.control.state import FOOTWORK_CLIP, STANCE_CLIP, ControlState
 from nakmuay.errors import InputError, require_count
 from nakmuay.motion.clip import FOOTWORK, RISING, Clip
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
+from nakmuay.policy.settings import ControlSettings
 
 
 class Faculty:
@@ -40,9 +41,8 @@ class Faculty:
         footwork = teachers[self._walker].clips[FOOTWORK_CLIP]
         self.clips: list[Clip] = [first.clips[STANCE_CLIP], footwork, *(clip for _, clip in buttons.values())]
         self.rising = teachers[riser].rising
-        self.settings = next(
-            (each.settings for each in reversed(teachers) if each.settings.flow), first.settings
-        )
+        flowing = [each.settings for each in reversed(teachers) if each.settings.flow]
+        self.settings = max(flowing, key=_spares_limits, default=first.settings)
         self._columns: list[Ints] = []
         self._owner = np.array([0] * FIRST_BUTTON + [index for index, _ in buttons.values()] + [riser])
 
@@ -57,6 +57,10 @@ class Faculty:
             own = owner == index
             actions[own] = teacher.act(observation[own][:, columns])
         return np.clip(actions, -student.settings.action_limit, student.settings.action_limit)
+
+
+def _spares_limits(settings: ControlSettings) -> bool:
+    return bool(settings.flow and settings.flow.spares_limits)
 
 
 def input_columns(policy: Policy, source: Policy) -> Ints:
