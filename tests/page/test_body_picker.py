@@ -103,16 +103,20 @@ def test_a_failed_fetch_is_reported_and_he_keeps_his_body(opened, page):
     assert _body_once_loaded(page) == "myoleg80"
 
 
-def test_memory_stays_flat_over_many_changes(page):
+def test_every_change_of_body_frees_the_last_ones_worlds(page):
+    # The heap's size would not tell: it also grows when its free space is merely scattered.
     page.keyboard.press("n")
-    sizes = page.evaluate("""async () => {
-      const sizes = [];
-      for (let i = 1; i <= 8; i++) {
+    alive = page.evaluate("""async () => {
+      const { mujoco } = nakmuay.fighter.world, { MjData } = mujoco, made = new Set(), alive = [];
+      const noted = (object) => (made.add(object), object);
+      mujoco.MjData = new Proxy(MjData, { construct: (_, [model]) => noted(new MjData(noted(model))) });
+      for (let i = 1; i <= 5; i++) {
         await nakmuay.bodies.pick(nakmuay.bodies.entries[i % 4].name);
         nakmuay.step(1);
-        sizes.push(nakmuay.fighter.world.qpos.buffer.byteLength);
+        alive.push([...made].filter((object) => !object.isDeleted()).length);
       }
-      return sizes;
+      mujoco.MjData = MjData;
+      return alive;
     }""")
     page.keyboard.press("n")
-    assert sizes[-1] == sizes[2], "a world that is not freed leaves 36 MB"
+    assert alive == [5] * 5, "one model, and two states each for him and for the brain panel's twin"

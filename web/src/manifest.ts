@@ -127,6 +127,7 @@ export interface Constants extends ArenaConstants, FlowConstants {
   hinges: string[];
   sites: string[];
   maxTorqueNm: number[];
+  sparedRangesRad: number[][];
   stiffnessNmPerRad: number[];
   dampingSeconds: number;
   /** For each side, its leg's hinges. */

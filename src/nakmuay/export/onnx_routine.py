@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from nakmuay.body.scene import TICK_SECONDS
+from nakmuay.body.servo import SPARED_RANGES_RAD
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_SPEEDS, HINGES, SITE_NAMES
 from nakmuay.control.controller import Controller
 from nakmuay.control.library import points_of
@@ -85,7 +86,11 @@ def _encode(fighter: Fighter, names: Sequence[str]) -> bytes:
     scale = survive_ticks.above(0.0) * (surviving - usual) + usual
     asked = scale * action.reshape(-1).clipped(-settings.action_limit, settings.action_limit)
     correction = memory[_CORRECTION] + (asked - memory[_CORRECTION]) * settings.action_filter
-    graph.output("ctrl", [len(HINGES)], plan["servo_targets"] + correction)
+    targets = plan["servo_targets"] + correction
+    if settings.flow and settings.flow.spares_limits:
+        spared = targets.apply("Max", SPARED_RANGES_RAD[0]).apply("Min", SPARED_RANGES_RAD[1])
+        targets = targets + (spared - targets) * plan["in_technique"]
+    graph.output("ctrl", [len(HINGES)], targets)
     graph.output("next_memory", [_ANCHOR.stop], graph.joined(correction, survive_ticks, anchor))
     starts = [index for index, each in enumerate(rows) if each["begins"]]
     thrown = [name for name in names if name in policy.buttons]

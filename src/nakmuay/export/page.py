@@ -12,7 +12,7 @@ from nakmuay.body.muscle_names import common_names
 from nakmuay.body.muscles import FORCE_PARAMETER, MAX_STRENGTH, MUSCLE_BODIES, Musculature, musculature
 from nakmuay.body.ring import Ring
 from nakmuay.body.scene import BODIES, TICK_SECONDS
-from nakmuay.body.servo import DAMPING_SECONDS, MAX_TORQUE_NM, STIFFNESS_NM_PER_RAD
+from nakmuay.body.servo import DAMPING_SECONDS, MAX_TORQUE_NM, SPARED_RANGES_RAD, STIFFNESS_NM_PER_RAD
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, HINGE_SPEEDS, SEGMENTS, SITE_NAMES
 from nakmuay.brain.analysis.analyse import LIT_ABOVE, WINDOW
 from nakmuay.brain.analysis.signals import SPREAD_FLOOR
@@ -123,6 +123,7 @@ def _constants() -> dict[str, Any]:
         "sites": SITE_NAMES,
         "max_torque_nm": MAX_TORQUE_NM.tolist(),
         "stiffness_nm_per_rad": STIFFNESS_NM_PER_RAD.tolist(),
+        "spared_ranges_rad": SPARED_RANGES_RAD.tolist(),
         "damping_seconds": DAMPING_SECONDS,
         "leg_hinges": LEG_HINGES.tolist(),
         "drive_defaults": dataclasses.asdict(DriveSettings()),

@@ -13,6 +13,7 @@ import type { ControlState } from "./state";
 export abstract class Drive {
   /** What one unit of each action is worth: ordinarily, and in survive mode. */
   actionScale: [Vector, Vector];
+  private readonly sparesLimits: boolean;
 
   constructor(
     policy: Policy,
@@ -21,6 +22,7 @@ export abstract class Drive {
     protected readonly library: Library,
   ) {
     this.actionScale = [policy.settings.actionRad, policy.settings.surviveActionRad];
+    this.sparesLimits = Boolean(policy.settings.flow?.sparesLimits);
   }
 
   /** Make the actuators ready, in a world that has just been posed as the reference. */
@@ -30,7 +32,10 @@ export abstract class Drive {
   abstract control(state: ControlState): Control;
 
   protected targets(state: ControlState): Vector {
-    return add(this.library.column(state.reference, "servoTargets"), state.correction);
+    const targets = add(this.library.column(state.reference, "servoTargets"), state.correction);
+    if (!(this.sparesLimits && state.inTechnique)) return targets;
+    const [least, most] = this.view.constants.sparedRangesRad;
+    return targets.map((target, hinge) => clamp(target, least[hinge], most[hinge]));
   }
 }
 

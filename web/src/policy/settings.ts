@@ -14,6 +14,7 @@ export interface FlowSettings {
   slackM: number[];
   patienceTicks: number;
   lyingTicks: number;
+  sparesLimits?: boolean;
 }
 
 export interface ControlSettings {
