@@ -48,8 +48,8 @@ class Script:
         striking = (random.random(count) < eagerness)[:, None] * favour
         defending = (random.random(count) < self.defends) & (due >= OPENING_SECONDS[1])
         defending &= sight.own_clip < FIRST_BUTTON
-        answers = _answers(library, sight.opponents_library)[sight.clip] if defending.any() else 0
-        button = draw(np.where(defending[:, None], answers, striking) * sight.may_press, random)
+        fitting = answers(library, sight.opponents_library)[sight.clip] if defending.any() else 0
+        button = draw(np.where(defending[:, None], fitting, striking) * sight.may_press, random)
 
         circling = np.isin(sight.step, (LEFT, RIGHT))
         around = np.where(circling, sight.step, random.integers(LEFT, RIGHT + 1, count))
@@ -59,8 +59,8 @@ class Script:
         return Choice(button, random.integers(3, size=count), step * (sight.may_step & (button == NO_BUTTON)))
 
 
-def _answers(own: Library, opponents: Library) -> Floats:
-    """(the opponent's clips, his own)"""
+def answers(own: Library, opponents: Library) -> Floats:
+    """1 where his clip answers the opponent's (the opponent's clips, his own)."""
     names = [info.name for info in own.infos] + [""] * (len(own.seconds) - len(own.infos))
     return np.array([[name in ANSWERS[limb] for name in names] for limb in opponents.limb], float)
 
