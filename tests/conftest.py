@@ -1,9 +1,14 @@
 import dataclasses
 
+import numpy as np
 import pytest
 
 from nakmuay import Fighter
 from nakmuay.cli.main import main
+from nakmuay.geometry import smoothstep, yawed_quat
+from nakmuay.motion.clip import COLUMNS
+from nakmuay.motion.solve import solve
+from nakmuay.motion.technique import load_technique
 from nakmuay.policy.file import load_policy
 
 
@@ -48,3 +53,16 @@ def command(capsys):
         return Result(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def spinner(student):
+    """The student, whose jab goes on into a full turn that he has not learnt."""
+    jab = solve(load_technique("jab")).clip()
+    rows, quat = jab.rows.copy(), COLUMNS["pelvis_quat"]
+    turn = 2 * np.pi * smoothstep(np.linspace(-0.8, 1, rows.shape[1]))
+    rows[..., quat] = [yawed_quat(variant, turn) for variant in rows[..., quat]]
+    spin = dataclasses.replace(jab, rows=rows)
+    return dataclasses.replace(
+        student, clips=tuple(spin if c.info.name == "jab" else c for c in student.clips)
+    )

@@ -1,6 +1,7 @@
 """Combinations, aim, the bag, held defences and getting up, as a program sees them."""
 
 import copy
+import dataclasses
 
 import numpy as np
 import pytest
@@ -180,3 +181,25 @@ def test_a_hook_after_a_cross_needs_no_step_to_reach_the_swinging_bag(fighter):
     for name in ("jab", "cross", "lead_hook", "low_kick"):
         fighter.press(name, on="bag")
     assert until(fighter, hit_with("low_kick")) < 2
+
+
+@pytest.mark.parametrize("spares", [True, False])
+def test_in_a_technique_the_spine_is_not_driven_into_its_limits(student, spares):
+    flow = dataclasses.replace(student.settings.flow, spares_limits=spares)
+    fighter = Fighter(dataclasses.replace(student, settings=dataclasses.replace(student.settings, flow=flow)))
+    fighter.press("right_high_kick")
+    twists = []
+    for _ in range(45):
+        fighter.step()
+        twists += [
+            abs(fighter.data.actuator(f"{part}_twist").ctrl[0]) for part in ("lumbar", "ribs", "chest")
+        ]
+    assert (np.degrees(max(twists)) < 22) == spares
+
+
+def test_he_gives_up_a_spin_that_has_stalled(spinner):
+    fighter = Fighter(spinner)
+    fighter.press("jab")
+    until(fighter, lambda each: each.mode != "technique")
+    assert fighter.mode == "survive" and fighter.controller.senses.imbalance[0] < 0.17
+    until(fighter, in_stance)

@@ -119,3 +119,10 @@ def test_an_attempt_to_get_up_that_is_knocked_over_agrees(recording, tmp_path):
     values = _agreed(recording, tmp_path)
     given_up = (values["control.clip"][:-1] == RISING_CLIP) & (values["control.clip"][1:] == STANCE_CLIP)
     assert values["control.progress"][:-1][given_up].min() < 0.9
+
+
+def test_a_stalled_spin_agrees(node, spinner, tmp_path):
+    recording = Recording(Fighter(spinner, ropes=True), shared_actions=True)
+    recording.run(5, ("reset", 0.3))
+    recording.run(50, ("press", "jab"))
+    assert _agreed(recording, tmp_path)["control.survive_ticks"].any()

@@ -52,6 +52,36 @@ def test_a_lead_in_is_always_followed_by_another_press(student):
     assert play(student, task, 40, pairs) == {("jab", True), ("teep", False)}
 
 
+def test_a_bag_hung_at_random_is_seldom_where_the_strike_would_have_it(student):
+    def places(share):
+        task = TaskConfig(
+            technique_share=1, practised=("jab",), prop_share=1, midway_share=0, hung_share=share
+        )
+
+        def left_of_him(environment, _):
+            hanging, worlds = environment.arena.hanging, environment.worlds
+            return worlds.mocap_pos[hanging.bag_stays, worlds.model.body("bag_rest").mocapid[0], 1].tolist()
+
+        return list(play(student, task, 22, left_of_him))
+
+    assert np.ptp(places(0)) < 0.05 < 0.25 < np.ptp(places(1))
+
+
+def test_only_the_heavy_strikes_earn_power(student):
+    def earned(heavy):
+        task = TaskConfig(
+            technique_share=1, practised=("cross",), prop_share=1, complete_scene=True, heavy=heavy,
+            rewards={"power": 1},
+        )  # fmt: skip
+        return max(
+            play(
+                student, task, 35, lambda each, outcome: [outcome.term_means[each.term_names.index("power")]]
+            )
+        )
+
+    assert earned(("cross",)) > earned(("jab",)) == 0
+
+
 def test_episodes_on_the_floor_are_not_falls(student):
     task = TaskConfig(rise_share=1, complete_scene=True, shove_newtons=(0, 0))
     falls = []

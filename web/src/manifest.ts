@@ -92,6 +92,7 @@ interface ArenaConstants {
 /** control/ and body/ropes.py define these. */
 interface FlowConstants {
   flow: {
+    stalledSpinRad: number;
     stickAMetre: number;
     stickRange: Span;
     turnARadian: number;

@@ -22,6 +22,7 @@ from nakmuay.physics.view import View
 from nakmuay.physics.worlds import Control
 from nakmuay.policy.policy import Policy
 
+STALLED_SPIN_RAD = 0.7
 _ALMOST_ONE = 1 - 1e-9
 _RISEN_PELVIS_M, _RETRY_TICKS = 0.7, 15
 # While he rolls over he may lie any way up. After that, this much tilt ends the attempt, as does a head
@@ -157,6 +158,11 @@ class Controller:
         """Where on the floor (n, 2) a technique that began now would have its origin."""
         return flow.standing_place(self.state, self.senses, self.library, self.settings)[ids]
 
+    def spinning(self) -> Mask:
+        """Where he has struck, and is to go on right round. Only a policy that flows can give that up."""
+        turning = self.library.turns_round[self.state.clip] & (self.settings.flow is not None)
+        return turning & ~self.scorer.state.outward
+
     def _update_survival(self) -> None:
         state, senses, settings = self.state, self.senses, self.settings
         standing = state.clip == STANCE_CLIP
@@ -169,6 +175,8 @@ class Controller:
         state.down_ticks[:] = state.down * np.where(rising, most, state.down_ticks + 1)
         state.queued_clip[state.down] = NO_BUTTON
         toppling = senses.imbalance > np.where(standing, settings.stance_margin_m, settings.moving_margin_m)
+        # A bag or a body stops a spin. He then puts his foot down, and steps round to face it again.
+        toppling |= self.spinning() & (np.abs(senses.heading_error) > STALLED_SPIN_RAD)
         restless = state.surviving & standing & (length(senses.com_velocity) > settings.calm_speed)
         state.survive_ticks[:] = np.where(
             toppling | restless | state.down, settings.calm_ticks, np.maximum(state.survive_ticks - 1, 0)

@@ -36,6 +36,7 @@ class Library:
         self.hold = np.array([info.hold or np.inf for info in infos])
         self.lifted_foot = np.array([_lifted_foot(clip) for clip in clips])
         """0 for the left, 1 for the right, or `NO_FOOT`."""
+        self.turns_round = np.array([turns_round(clip) for clip in clips]) & (self.kinds == "technique")
 
         self.guard = clips[STANCE_CLIP].rows[0, 0].astype(float)
         soles = points_of(self.guard)[SOLES, :2] + self.guard[COLUMNS["com"]][:2]
@@ -95,6 +96,12 @@ class Library:
         position = np.minimum(progress, 1) * last
         frame = np.minimum(position.astype(int), last - 1)
         return self._first_row[clip] + frame, (position - frame)[:, None]
+
+
+def turns_round(clip: Clip) -> bool:
+    """Whether the pelvis gets more than half a turn from where it began."""
+    quats = clip.rows[0, :, COLUMNS["pelvis_quat"]]
+    return bool((quats @ quats[0] < 0).any())
 
 
 def _lifted_foot(clip: Clip) -> int:

@@ -19,7 +19,7 @@ import numpy as np
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.body.servo import SPARED_RANGES_RAD
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_SPEEDS, HINGES, SITE_NAMES
-from nakmuay.control.controller import Controller
+from nakmuay.control.controller import STALLED_SPIN_RAD, Controller
 from nakmuay.control.library import points_of
 from nakmuay.control.observation import WEIGHT_N
 from nakmuay.control.state import STANCE_CLIP
@@ -108,9 +108,9 @@ def _rehearse(fighter: Fighter, names: Sequence[str], cycle: int) -> list[dict[s
     rows, quiet, state = list[dict[str, Any]](), 0, fighter.controller.state
 
     def step() -> None:
-        rows.append(
-            _planned(fighter.controller) | {"stood": not rows or rows[-1]["standing"], "stepped": bool(rows)}
-        )
+        last = rows[-1] if rows else {"standing": True, "spinning": False}
+        before = {"stood": last["standing"], "spun": last["spinning"], "stepped": bool(rows)}
+        rows.append(_planned(fighter.controller) | before)
         fighter.step()
 
     for _ in itertools.chain(range(ticks(WARM_UP_SECONDS)), pressing(fighter, names, "air")):
@@ -149,6 +149,7 @@ def _planned(controller: Controller) -> dict[str, Any]:
         "standing": clip == STANCE_CLIP,
         "stepping": state.stepping[0],
         "in_technique": state.in_technique[0],
+        "spinning": controller.spinning()[0],
         "begins": begins,
         "follows": follows,
         "anchor_offset": anchor - leader * _LEVEL,
@@ -186,7 +187,8 @@ def _observe(controller: Controller, state: Plan, plan: Plan, memory: Value) -> 
     restless = (
         memory[_SURVIVE_TICKS].above(0.0) * plan["stood"] * velocity.length().above(settings.calm_speed)
     )
-    alarm = imbalance.above(margin).apply("Max", restless) * float(settings.calm_ticks)
+    stalled = (half_facing * 2.0).apply("Abs").above(STALLED_SPIN_RAD) * plan["spun"]
+    alarm = imbalance.above(margin).apply("Max", restless).apply("Max", stalled) * float(settings.calm_ticks)
     survive_ticks = alarm.apply("Max", memory[_SURVIVE_TICKS] - 1.0)
     surviving = survive_ticks.above(0.0)
 

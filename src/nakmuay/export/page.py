@@ -157,6 +157,7 @@ def _constants() -> dict[str, Any]:
 def _flow_constants() -> dict[str, Any]:
     return {
         "flow": {
+            "stalled_spin_rad": controller.STALLED_SPIN_RAD,
             "stick_a_metre": flow._STICK_A_METRE,
             "stick_range": flow._STICK_RANGE,
             "turn_a_radian": flow._TURN_A_RADIAN,

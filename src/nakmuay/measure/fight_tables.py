@@ -22,11 +22,13 @@ def _thrown_row(name: str, thrown: Thrown) -> tuple[str, ...]:
 def _flow(report: Report) -> TextTable:
     rows = []
     if flow := report.flow:
-        in_time = f"{flow.classic_in_time} of {flow.classic.trials}"
+        in_time, trials = f"The same, all within {CLASSIC_SECONDS} s", flow.classic.trials
         rows = [
             ("From a jab's landing to a cross's", "–", "–", "–", _seconds(flow.jab_to_cross_s)),
             _thrown_row("Jab, cross, lead hook and low kick on one bag", flow.classic),
-            (f"The same, all within {CLASSIC_SECONDS} s", "–", in_time, "–", "–"),
+            (in_time, "–", f"{flow.classic_in_time} of {trials}", "–", "–"),
+            _thrown_row("The four on a bag hung at random", flow.hung_classic),
+            (in_time, "–", f"{flow.hung_classic_in_time} of {trials}", "–", "–"),
             _thrown_row("Three random strikes in the air", flow.triples),
             _thrown_row("A jab while walking in", flow.walking_jab),
         ]

@@ -15,6 +15,7 @@ from nakmuay.policy.policy import FIRST_BUTTON, Policy
 
 CLASSIC = ("jab", "cross", "lead_hook", "low_kick")
 CLASSIC_SECONDS = 1.7
+_BAG_PLACES_M = ((0.78, -0.1), (0.92, 0.15))
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,9 @@ class Flow:
     classic: Thrown
     """Jab, cross, lead hook and low kick, on one swinging bag."""
     classic_in_time: int
+    hung_classic: Thrown
+    """The same on a bag that was hung at a random place, and not by the jab."""
+    hung_classic_in_time: int
     triples: Thrown
     walking_jab: Thrown
 
@@ -75,6 +79,14 @@ def _thrown(trial: Trial, landings: list[list[Landing]], each: int) -> Thrown:
     return Thrown(len(landings), each * len(landings), hits, len(whole), falls, Spread.of(whole))
 
 
+def _classic(policy: Policy, trial: Trial) -> tuple[Thrown, int]:
+    """And in how many trials it was all in time."""
+    presses = [[_press(policy, name, True) for name in CLASSIC]] * trial.worlds.count
+    landings = Rally(trial, presses).run(AFTERMATH_SECONDS).landings
+    in_time = [sum(one.result.hit and one.seconds <= CLASSIC_SECONDS for one in own) for own in landings]
+    return _thrown(trial, landings, len(CLASSIC)), in_time.count(len(CLASSIC))
+
+
 def strike_names(policy: Policy) -> list[str]:
     return [clip.info.name for clip in policy.clips[FIRST_BUTTON:] if clip.info.strike]
 
@@ -85,17 +97,12 @@ def flow_trials(policy: Policy, count: int = 40, seed: int = 0, threads: int = 0
     pairs = Rally(trial, [[_press(policy, name) for name in CLASSIC[:2]]] * count).run(0).landings
     gap = Spread.of([own[1].seconds - own[0].seconds for own in pairs if len(own) == 2])
 
+    classic = _classic(policy, Trial(policy, count, seed, threads))
     trial = Trial(policy, count, seed, threads)
-    landings = (
-        Rally(trial, [[_press(policy, name, True) for name in CLASSIC]] * count)
-        .run(AFTERMATH_SECONDS)
-        .landings
-    )
-    classic = _thrown(trial, landings, len(CLASSIC))
-    in_time = sum(
-        sum(one.result.hit and one.seconds <= CLASSIC_SECONDS for one in own) == len(CLASSIC)
-        for own in landings
-    )
+    everyone, ahead = trial.worlds.everyone, trial.random.uniform(*_BAG_PLACES_M, (count, 2))
+    assert trial.arena.hanging
+    trial.arena.hanging.hang_bag(everyone, trial.controller.standing_place(everyone) + ahead)
+    hung = _classic(policy, trial)
 
     trial = Trial(policy, 3 * count, seed, threads)
     names, heights = strike_names(policy), ("low", "middle", "high")
@@ -111,7 +118,7 @@ def flow_trials(policy: Policy, count: int = 40, seed: int = 0, threads: int = 0
     walking = _thrown(
         trial, Rally(trial, [[_press(policy, "jab")]] * count).run(AFTERMATH_SECONDS).landings, 1
     )
-    return Flow(gap, classic, in_time, triples, walking)
+    return Flow(gap, *classic, *hung, triples, walking)
 
 
 def aim_trials(policy: Policy, name: str, count: int = 40, seed: int = 0, threads: int = 0) -> Thrown:

@@ -164,7 +164,9 @@ export class Controller {
     if (state.down) state.queuedClip = NO_BUTTON;
     const toppling = senses.imbalance > (standing ? settings.stanceMarginM : settings.movingMarginM);
     const restless = state.surviving && standing && length(senses.comVelocity) > settings.calmSpeed;
-    const alarmed = toppling || restless || state.down;
+    const spinning = settings.flow && this.library.turnsRound[state.clip] && !this.scorer.state.outward;
+    const stalled = spinning && Math.abs(senses.headingError) > this.view.constants.flow.stalledSpinRad;
+    const alarmed = toppling || stalled || restless || state.down;
     state.surviveTicks = alarmed ? settings.calmTicks : Math.max(state.surviveTicks - 1, 0);
     if (state.rising) state.surviveTicks = 0;
   }

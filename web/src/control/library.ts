@@ -3,6 +3,7 @@
 import {
   add,
   clamp,
+  dot,
   level,
   midpoint,
   span,
@@ -31,10 +32,12 @@ interface Aims {
 }
 
 export class Library {
-  /** This and the next two are of the stance, the footwork and the buttons, and leave out getting up. */
+  /** This and the next three are of the stance, the footwork and the buttons, and leave out getting up. */
   readonly infos: ClipInfo[];
   /** 0 for the left, 1 for the right, or `NO_FOOT`. */
   readonly liftedFoot: number[];
+  /** Whether the pelvis gets more than half a turn from where it began. */
+  readonly turnsRound: boolean[];
   readonly aims: Aims[];
   readonly guard: Vector;
   readonly betweenSoles: Vector;
@@ -49,6 +52,7 @@ export class Library {
     const { clips } = policy;
     this.infos = clips.map((clip) => clip.info);
     this.liftedFoot = clips.map((clip) => this.footLiftedIn(clip));
+    this.turnsRound = clips.map((clip) => this.turnsRoundIn(clip));
     this.aims = this.infos.map((info) => this.aimsOf(info));
     this.guard = span(clips[STANCE_CLIP].rows, [0, constants.rowWidth]);
     const [left, right] = this.pointsOf(this.guard).slice(constants.firstSole).map(level);
@@ -160,6 +164,13 @@ export class Library {
       return Math.max(...zeros(frames).map((_, frame) => rows[frame * rowWidth + column]));
     });
     return Math.max(...highest) > liftedM ? highest.indexOf(Math.max(...highest)) : NO_FOOT;
+  }
+
+  private turnsRoundIn({ frames, rows }: Clip): boolean {
+    const { rowWidth, columns } = this.constants;
+    const [from, to] = columns.pelvisQuat;
+    const quatAt = (frame: number) => span(rows, [frame * rowWidth + from, frame * rowWidth + to]);
+    return zeros(frames).some((_, frame) => dot(quatAt(frame), quatAt(0)) < 0);
   }
 
   private aimsOf({ strike, seconds }: ClipInfo): Aims {

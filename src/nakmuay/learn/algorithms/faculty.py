@@ -6,11 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from nakmuay.arrays import Floats, Ints
+from nakmuay.control.library import turns_round
 from nakmuay.control.state import FOOTWORK_CLIP, STANCE_CLIP, ControlState
 from nakmuay.errors import InputError, require_count
 from nakmuay.motion.clip import FOOTWORK, RISING, Clip
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
 from nakmuay.policy.settings import ControlSettings
+
+_TURNED_AWAY_RAD = 0.6
 
 
 class Faculty:
@@ -43,6 +46,8 @@ class Faculty:
         self.rising = teachers[riser].rising
         flowing = [each.settings for each in reversed(teachers) if each.settings.flow]
         self.settings = max(flowing, key=_spares_limits, default=first.settings)
+        self._spinner = next((index for index, clip in buttons.values() if turns_round(clip)), self._recovery)
+        """Whoever teaches a spin also teaches the way out of one that has stalled."""
         self._columns: list[Ints] = []
         self._owner = np.array([0] * FIRST_BUTTON + [index for index, _ in buttons.values()] + [riser])
 
@@ -50,7 +55,9 @@ class Faculty:
         """The actions (n, 48) that the teachers would take, given the student's observations."""
         steered = state.stepping & (state.velocity[:, :2].any(axis=1) | (state.steering[:, 2] != 0))
         recovering = state.stepping | (state.surviving & (state.clip == STANCE_CLIP))
-        owner = np.where(steered, self._walker, np.where(recovering, self._recovery, self._owner[state.clip]))
+        heading_error = observation[:, _input_labels(student).index(("heading_error", 0))]
+        rescuer = np.where(np.abs(heading_error) > _TURNED_AWAY_RAD, self._spinner, self._recovery)
+        owner = np.where(steered, self._walker, np.where(recovering, rescuer, self._owner[state.clip]))
         actions = np.zeros((len(owner), student.actions), np.float32)
         self._columns = self._columns or [input_columns(teacher, student) for teacher in self.teachers]
         for index, (teacher, columns) in enumerate(zip(self.teachers, self._columns, strict=True)):
