@@ -203,3 +203,10 @@ def test_he_gives_up_a_spin_that_has_stalled(spinner):
     until(fighter, lambda each: each.mode != "technique")
     assert fighter.mode == "survive" and fighter.controller.senses.imbalance[0] < 0.17
     until(fighter, in_stance)
+
+
+def test_a_round_kick_aims_at_the_side_of_the_bag_that_it_comes_from(fighter):
+    fighter.hang_bag(0.98, -0.08)
+    fighter.press("low_kick", on="bag")
+    until(fighter, hit_with("low_kick"))
+    assert fighter.target[1] < -0.17

@@ -77,6 +77,7 @@ interface ArenaConstants {
     foresightSeconds: number;
   };
   nearBagM: number;
+  leastSquareKick: number;
   stayingBagHeightM: number;
   roomForTheBagM: number;
   blows: {

@@ -5,10 +5,12 @@ import numpy as np
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body import props
 from nakmuay.control.controller import Controller
+from nakmuay.control.library import NO_FOOT
 from nakmuay.geometry import length, up_in_frame, yawed
 
 NEAR_BAG_M = 2.0
 """A press on the bag means the one that hangs this near, if one does."""
+_LEAST_SQUARE_KICK = 0.6
 _INVERSE = np.array([1, -1, -1, -1])
 
 
@@ -77,7 +79,9 @@ class Hanging:
         # nearer to the front, as a person's would.
         heading, squarely = self._controller.state.heading[ids], _bearing(self._approach[clip])
         easiest = _bearing(yawed(centre - origin, -heading) - self._controller.library.target[clip])
-        inwards = heading + np.clip(easiest, np.minimum(squarely, 0), np.maximum(squarely, 0))
+        # A shin is long, and would meet the side of the bag on its way to the front.
+        frontmost = squarely * _LEAST_SQUARE_KICK * (self._controller.library.lifted_foot[clip] != NO_FOOT)
+        inwards = heading + np.clip(easiest, np.minimum(squarely, frontmost), np.maximum(squarely, frontmost))
         surface = centre - self._bag.radius * np.column_stack([np.cos(inwards), np.sin(inwards)])
         return np.column_stack([surface, height])
 

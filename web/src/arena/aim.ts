@@ -40,7 +40,7 @@ export class Sights {
     const next = library.info(state.queuedClip).strike;
     if (this.waiting && state.queuedClip !== NO_BUTTON && next && (sparring || state.queuedOnProp)) {
       const place = own.standingPlace();
-      const at = this.point(next, place, state.queuedHeight, next.time);
+      const at = this.point(state.queuedClip, place, state.queuedHeight, next.time);
       // He does not chase an opponent who is further off than he could step.
       const beyondM = length(subtract(level(at), place)) - length(next.target);
       const inReach = !sparring || beyondM <= (settings.flow?.stepInM ?? -Infinity);
@@ -50,15 +50,15 @@ export class Sights {
     if (!this.current || !strike || !(sparring || state.onProp)) return;
     const toGo = strike.time - library.secondsInto(state);
     if (toGo <= library.constants.aim.committedSeconds[sparring ? "opponent" : "bag"]) return;
-    const point = this.point(strike, state.anchor, state.target[2], toGo);
+    const point = this.point(state.clip, state.anchor, state.target[2], toGo);
     own.command({ target: sparring ? this.withinLeeway(strike, point) : point });
   }
 
-  private point(strike: Strike, origin: Vector, height: number, seconds: number): Vector {
+  private point(clip: number, origin: Vector, height: number, seconds: number): Vector {
     const { own, mark } = this;
     const { aimedAt, bodyRadiusM, foresightSeconds } = own.view.constants.aim;
     const foreseenSeconds = Math.min(seconds, foresightSeconds);
-    if (!(mark instanceof Controller)) return mark.pointOnBag(strike, origin, height, foreseenSeconds);
+    if (!(mark instanceof Controller)) return mark.pointOnBag(clip, origin, height, foreseenSeconds);
     const part = aimedAt
       .map((name) => vectorAt(own.view.world.xpos, mark.view.bodyId(name)))
       .reduce((best, next) => (Math.abs(next[2] - height) < Math.abs(best[2] - height) ? next : best));

@@ -1,6 +1,7 @@
 /** The bag and the ball: where they hang, and for how long. */
 
 import type { Controller } from "../control/controller";
+import { NO_FOOT } from "../control/library";
 import {
   add,
   clamp,
@@ -77,8 +78,10 @@ export class Hanging {
   }
 
   /** Where a strike would meet the bag's surface at `height`, `seconds` from now. */
-  pointOnBag(strike: Strike, origin: Vector, height: number, seconds: number): Vector {
+  pointOnBag(clip: number, origin: Vector, height: number, seconds: number): Vector {
     const { world, bag } = this;
+    const { library } = this.controller;
+    const strike = library.requireStrike(clip);
     const hook = add(this.bagAtRest, [0, 0, bag.chainLength]);
     const [w, x, y, z] = span(world.qpos, bag.position);
     const axis = upInFrame([w, -x, -y, -z]);
@@ -92,7 +95,9 @@ export class Hanging {
     const { heading } = this.controller.state;
     const squarely = bearing(strike.approach);
     const easiest = bearing(subtract(yawed(subtract(centre, origin), -heading), strike.target));
-    const inwards = heading + clamp(easiest, Math.min(squarely, 0), Math.max(squarely, 0));
+    // A shin is long, and would meet the side of the bag on its way to the front.
+    const frontmost = library.liftedFoot[clip] === NO_FOOT ? 0 : squarely * world.constants.leastSquareKick;
+    const inwards = heading + clamp(easiest, Math.min(squarely, frontmost), Math.max(squarely, frontmost));
     return [...subtract(centre, yawed([bag.radius, 0], inwards)), height];
   }
 
