@@ -77,7 +77,7 @@ interface ArenaConstants {
     foresightSeconds: number;
   };
   nearBagM: number;
-  leastSquareKick: number;
+  squarenessOfAKick: Span;
   stayingBagHeightM: number;
   roomForTheBagM: number;
   blows: {

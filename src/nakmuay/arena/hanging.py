@@ -10,7 +10,8 @@ from nakmuay.geometry import length, up_in_frame, yawed
 
 NEAR_BAG_M = 2.0
 """A press on the bag means the one that hangs this near, if one does."""
-_LEAST_SQUARE_KICK = 0.6
+_SQUARENESS_OF_A_KICK = (0.45, 0.75)
+"""The least and the most, from 0 at the front of the bag to 1 at the kick's own side."""
 _INVERSE = np.array([1, -1, -1, -1])
 
 
@@ -79,9 +80,10 @@ class Hanging:
         # nearer to the front, as a person's would.
         heading, squarely = self._controller.state.heading[ids], _bearing(self._approach[clip])
         easiest = _bearing(yawed(centre - origin, -heading) - self._controller.library.target[clip])
-        # A shin is long, and would meet the side of the bag on its way to the front.
-        frontmost = squarely * _LEAST_SQUARE_KICK * (self._controller.library.lifted_foot[clip] != NO_FOOT)
-        inwards = heading + np.clip(easiest, np.minimum(squarely, frontmost), np.maximum(squarely, frontmost))
+        # A shin is long: it can neither get to the front past the side, nor right round to the side.
+        kicking = self._controller.library.lifted_foot[clip, None] != NO_FOOT
+        ends = squarely[:, None] * np.where(kicking, _SQUARENESS_OF_A_KICK, (0, 1))
+        inwards = heading + np.clip(easiest, ends.min(axis=1), ends.max(axis=1))
         surface = centre - self._bag.radius * np.column_stack([np.cos(inwards), np.sin(inwards)])
         return np.column_stack([surface, height])
 

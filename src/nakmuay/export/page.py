@@ -198,7 +198,7 @@ def _prop_constants(policy: Policy) -> dict[str, Any]:
         "hanging_props": [
             dataclasses.asdict(prop) | {"lowest_centre": prop.lowest_centre} for prop in policy.scene.hanging
         ],
-        "least_square_kick": hanging._LEAST_SQUARE_KICK,
+        "squareness_of_a_kick": hanging._SQUARENESS_OF_A_KICK,
         "near_bag_m": hanging.NEAR_BAG_M,
         "staying_bag_height_m": props.BAG.lowest_centre,
         "room_for_the_bag_m": _ROOM_FOR_THE_BAG_M,

@@ -5,6 +5,7 @@ import numpy as np
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.ring import CORNERS
 from nakmuay.control.controller import Controller
+from nakmuay.control.library import Library
 from nakmuay.sparring import rules
 from nakmuay.sparring.pair import Pair
 from nakmuay.sparring.scripts import answers
@@ -16,9 +17,11 @@ WEIGHTS = {
     "landed": 1.0,
     "taken": -1.0,
     "felled": 0.0,
-    "fell": -16.0,
-    # A fall comes too long after the kick that caused it for him to see the link. A stagger does not.
-    "staggered": -1.3,
+    "fell": -9.0,
+    # A fall comes too long after its cause for him to see the link. So he is charged for a stagger, and
+    # for a round kick above the waist, of which about one in six fells him when a body stops it.
+    "staggered": -0.5,
+    "swung": -2.3,
     # For each strike. Left to the points alone he throws one technique, and never rests.
     "thrown": 0.5,
     "repeated": -8.0,
@@ -26,9 +29,9 @@ WEIGHTS = {
     "combined": 0.25,
     # For each defence that fits a strike and comes in time. There are so few such moments that he would
     # give up defending before he found them.
-    "answered": 0.9,
+    "answered": 1.0,
     # For any other defence. If they are free he throws two a second, and never gets to step.
-    "flinched": -0.12,
+    "flinched": -0.22,
     # For each decision. Without the first, two good fighters stand off and nothing happens.
     "apart": -0.04,
     "crowding": -0.05,
@@ -37,7 +40,7 @@ WEIGHTS = {
 IN_RANGE_M, CROWDED_M = 1.4, 0.55
 """Between their centres of mass. Within the first, a kick lands with at most a short step."""
 _USUAL_WORK_RATE = 30.0
-_IN_TIME_SECONDS = 0.1
+_IN_TIME_SECONDS, _WAIST_M = 0.1, 0.8
 
 
 def _threatens(controller: Controller) -> Mask:
@@ -45,6 +48,10 @@ def _threatens(controller: Controller) -> Mask:
     state, library = controller.state, controller.library
     to_go = library.strike_time[state.clip] - state.progress * library.seconds[state.clip]
     return library.strikes[state.clip] & (to_go > _IN_TIME_SECONDS)
+
+
+def _swings_high(library: Library) -> Mask:
+    return np.isin(library.limb, ("shin", "instep")) & (library.heights[:, 1] > _WAIST_M)
 
 
 class Purse:
@@ -75,12 +82,13 @@ class Purse:
             for corner in CORNERS
         ]
         self.falls[:] = arena.falls.T
-        thrown, repeated, tiring, answered, flinched = np.zeros((5, *self.points.shape))
+        thrown, swung, repeated, tiring, answered, flinched = np.zeros((6, *self.points.shape))
         for fighter, (side, controller) in enumerate(zip(sides, arena.controllers, strict=True)):
             clips = side.thrown.shape[1]
             begun = side.thrown - before["thrown"][fighter, :, :clips]
             strikes = begun * controller.library.strikes
             thrown[fighter] = strikes.sum(axis=1)
+            swung[fighter] = strikes @ _swings_high(controller.library)
             other = arena.controllers[1 - fighter]
             fitting = self._answers[fighter][other.state.clip] * _threatens(other)[:, None]
             answered[fighter] = (begun * fitting).sum(axis=1)
@@ -103,6 +111,7 @@ class Purse:
             "felled": fell[::-1],
             "fell": fell,
             "staggered": self.surviving > before["surviving"],
+            "swung": swung,
             "thrown": thrown,
             "repeated": repeated,
             "tiring": tiring,

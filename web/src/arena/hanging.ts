@@ -95,9 +95,10 @@ export class Hanging {
     const { heading } = this.controller.state;
     const squarely = bearing(strike.approach);
     const easiest = bearing(subtract(yawed(subtract(centre, origin), -heading), strike.target));
-    // A shin is long, and would meet the side of the bag on its way to the front.
-    const frontmost = library.liftedFoot[clip] === NO_FOOT ? 0 : squarely * world.constants.leastSquareKick;
-    const inwards = heading + clamp(easiest, Math.min(squarely, frontmost), Math.max(squarely, frontmost));
+    // A shin is long: it can neither get to the front past the side, nor right round to the side.
+    const shares = library.liftedFoot[clip] === NO_FOOT ? [0, 1] : world.constants.squarenessOfAKick;
+    const ends = scale(shares, squarely);
+    const inwards = heading + clamp(easiest, Math.min(...ends), Math.max(...ends));
     return [...subtract(centre, yawed([bag.radius, 0], inwards)), height];
   }
 

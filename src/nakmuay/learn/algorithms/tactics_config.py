@@ -11,8 +11,8 @@ class TacticsPpoConfig:
     rings: int = 64
     horizon: int = 48
     """Decisions in each ring between updates."""
-    epochs: int = 3
-    minibatches: int = 4
+    epochs: int = 2
+    minibatches: int = 8
     gamma: float = 0.97
     gae_lambda: float = 0.94
     kl: tuple[float, float] = (0.012, 0.004)
