@@ -5,7 +5,7 @@ import numpy as np
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.ring import CORNERS
 from nakmuay.control.controller import Controller
-from nakmuay.control.library import Library
+from nakmuay.control.library import NO_FOOT
 from nakmuay.sparring import rules
 from nakmuay.sparring.pair import Pair
 from nakmuay.sparring.scripts import answers
@@ -17,21 +17,19 @@ WEIGHTS = {
     "landed": 1.0,
     "taken": -1.0,
     "felled": 0.0,
-    "fell": -9.0,
-    # A fall comes too long after its cause for him to see the link. So he is charged for a stagger, and
-    # for a round kick above the waist, of which about one in six fells him when a body stops it.
-    "staggered": -0.5,
-    "swung": -2.3,
-    # For each strike. Left to the points alone he throws one technique, and never rests.
+    "fell": -16.0,
+    "staggered": -0.4,
+    # For each strike. Left to the points alone he throws one punch, and never rests.
     "thrown": 0.5,
+    "kicked": 0.0,
     "repeated": -8.0,
-    "tiring": -0.35,
+    "tiring": -0.5,
     "combined": 0.25,
     # For each defence that fits a strike and comes in time. There are so few such moments that he would
     # give up defending before he found them.
-    "answered": 1.0,
+    "answered": 2.0,
     # For any other defence. If they are free he throws two a second, and never gets to step.
-    "flinched": -0.22,
+    "flinched": -0.15,
     # For each decision. Without the first, two good fighters stand off and nothing happens.
     "apart": -0.04,
     "crowding": -0.05,
@@ -40,7 +38,7 @@ WEIGHTS = {
 IN_RANGE_M, CROWDED_M = 1.4, 0.55
 """Between their centres of mass. Within the first, a kick lands with at most a short step."""
 _USUAL_WORK_RATE = 30.0
-_IN_TIME_SECONDS, _WAIST_M = 0.1, 0.8
+_IN_TIME_SECONDS = 0.1
 
 
 def _threatens(controller: Controller) -> Mask:
@@ -48,10 +46,6 @@ def _threatens(controller: Controller) -> Mask:
     state, library = controller.state, controller.library
     to_go = library.strike_time[state.clip] - state.progress * library.seconds[state.clip]
     return library.strikes[state.clip] & (to_go > _IN_TIME_SECONDS)
-
-
-def _swings_high(library: Library) -> Mask:
-    return np.isin(library.limb, ("shin", "instep")) & (library.heights[:, 1] > _WAIST_M)
 
 
 class Purse:
@@ -82,13 +76,13 @@ class Purse:
             for corner in CORNERS
         ]
         self.falls[:] = arena.falls.T
-        thrown, swung, repeated, tiring, answered, flinched = np.zeros((6, *self.points.shape))
+        thrown, kicked, repeated, tiring, answered, flinched = np.zeros((6, *self.points.shape))
         for fighter, (side, controller) in enumerate(zip(sides, arena.controllers, strict=True)):
             clips = side.thrown.shape[1]
             begun = side.thrown - before["thrown"][fighter, :, :clips]
             strikes = begun * controller.library.strikes
             thrown[fighter] = strikes.sum(axis=1)
-            swung[fighter] = strikes @ _swings_high(controller.library)
+            kicked[fighter] = strikes @ (controller.library.lifted_foot != NO_FOOT)
             other = arena.controllers[1 - fighter]
             fitting = self._answers[fighter][other.state.clip] * _threatens(other)[:, None]
             answered[fighter] = (begun * fitting).sum(axis=1)
@@ -111,8 +105,8 @@ class Purse:
             "felled": fell[::-1],
             "fell": fell,
             "staggered": self.surviving > before["surviving"],
-            "swung": swung,
             "thrown": thrown,
+            "kicked": kicked,
             "repeated": repeated,
             "tiring": tiring,
             "combined": self.combined - before["combined"],

@@ -19,7 +19,7 @@ ANSWERS = {
     "knee": ("cover",),
     "shin": ("check",),
     "instep": ("block_left", "block_right", "lean_back"),
-    "sole": ("parry", "check"),
+    "sole": ("check",),
 }
 """What a strike lands with, and the defences that a script draws from against it."""
 

@@ -9,7 +9,7 @@ from nakmuay.learn.algorithms.ppo_config import PpoConfig
 @dataclass(frozen=True)
 class TacticsPpoConfig:
     rings: int = 64
-    horizon: int = 48
+    horizon: int = 64
     """Decisions in each ring between updates."""
     epochs: int = 2
     minibatches: int = 8

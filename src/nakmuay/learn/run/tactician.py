@@ -12,11 +12,12 @@ from nakmuay.learn.algorithms import ppo
 from nakmuay.learn.algorithms.distributions import Categorical
 from nakmuay.learn.algorithms.initial import random_network
 from nakmuay.learn.algorithms.networks import predict
-from nakmuay.learn.algorithms.rollout import Observation, Outcome, collect
+from nakmuay.learn.algorithms.rollout import Observation, Outcome, Rollout, collect
 from nakmuay.learn.provenance import provenance
 from nakmuay.learn.recipe import Sparring, recorded
 from nakmuay.policy.container import network_from, network_tensors
 from nakmuay.policy.file import load_policy
+from nakmuay.sparring.blame import blamed
 from nakmuay.sparring.file import load_tactics
 from nakmuay.sparring.league import League
 from nakmuay.sparring.sight import STEPS
@@ -86,6 +87,7 @@ class TacticsTrainer:
         choosing = Categorical(len(self._start.repertoire.actions), entropy)
         actor = functools.partial(predict, self._learner.actor.params)
         rollout = collect(self, actor, choosing, recipe.ppo.horizon, random)
+        self._blame_falls(rollout)
         self._learner, losses = ppo.update(self._learner, rollout, self._config, choosing, kl, random)
         self.steps += rollout.rewards.size
 
@@ -105,6 +107,13 @@ class TacticsTrainer:
             **{f"a_minute/{name}": a_minute * mean for name, mean in means.items()},
             **{f"ppo/{name}": value for name, value in losses.items()},
         }
+
+    def _blame_falls(self, rollout: Rollout) -> None:
+        falls, begun = (np.array([turn.terms[name] for turn in self._turns]) for name in ("fell", "kicked"))
+        known = self._start.repertoire
+        striking = range(len(STEPS), len(known.actions) - len(known.defences))
+        moved = blamed(falls, begun, np.isin(rollout.actions, striking), rollout.truncated)
+        rollout.rewards[:] += self._recipe.league.rewards["fell"] * (moved - falls) / DECISION_SECONDS
 
     def snapshot(self) -> tuple[dict[str, Floats], dict[str, Any]]:
         (arrays, facts), league = self._task.snapshot(), self._league
