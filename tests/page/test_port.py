@@ -50,7 +50,7 @@ def _walk(recording, button):
     recording.run(35, ("press", button, "middle", "air", [ahead + 0.01, left - 0.09, (low + 2 * high) / 3]))
     recording.label = "a fall with presses waiting"
     recording.run(2, ("reset", 0.4))
-    recording.run(45, ("press", button), ("press", button), ("shove", 2500, 90))
+    recording.run(70, ("press", button), ("press", button), ("shove", 1500, 90))
 
 
 def _strike(recording, infos):

@@ -5,7 +5,6 @@ import numpy as np
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body import props
 from nakmuay.control.controller import Controller
-from nakmuay.control.library import NO_FOOT
 from nakmuay.geometry import length, up_in_frame, yawed
 
 NEAR_BAG_M = 2.0
@@ -81,8 +80,8 @@ class Hanging:
         heading, squarely = self._controller.state.heading[ids], _bearing(self._approach[clip])
         easiest = _bearing(yawed(centre - origin, -heading) - self._controller.library.target[clip])
         # A shin is long: it can neither get to the front past the side, nor right round to the side.
-        kicking = self._controller.library.lifted_foot[clip, None] != NO_FOOT
-        ends = squarely[:, None] * np.where(kicking, _SQUARENESS_OF_A_KICK, (0, 1))
+        by_shin = self._controller.library.limb[clip, None] == "shin"
+        ends = squarely[:, None] * np.where(by_shin, _SQUARENESS_OF_A_KICK, (0, 1))
         inwards = heading + np.clip(easiest, ends.min(axis=1), ends.max(axis=1))
         surface = centre - self._bag.radius * np.column_stack([np.cos(inwards), np.sin(inwards)])
         return np.column_stack([surface, height])

@@ -1,7 +1,6 @@
 /** The bag and the ball: where they hang, and for how long. */
 
 import type { Controller } from "../control/controller";
-import { NO_FOOT } from "../control/library";
 import {
   add,
   clamp,
@@ -96,7 +95,7 @@ export class Hanging {
     const squarely = bearing(strike.approach);
     const easiest = bearing(subtract(yawed(subtract(centre, origin), -heading), strike.target));
     // A shin is long: it can neither get to the front past the side, nor right round to the side.
-    const shares = library.liftedFoot[clip] === NO_FOOT ? [0, 1] : world.constants.squarenessOfAKick;
+    const shares = library.limb(clip) === "shin" ? world.constants.squarenessOfAKick : [0, 1];
     const ends = scale(shares, squarely);
     const inwards = heading + clamp(easiest, Math.min(...ends), Math.max(...ends));
     return [...subtract(centre, yawed([bag.radius, 0], inwards)), height];

@@ -128,7 +128,8 @@ def update(
         actor, rate, kl = learner.actor, learner.actor_rate, 0.0
         if target_kl > 0:
             actor, kl = _improve_actor(learner, _batch(rollout, gains), config, distribution, random)
-            change = np.clip((target_kl / (kl + 1e-12)) ** 0.25, 1 / _LARGEST_RATE_STEP, _LARGEST_RATE_STEP)
+            # Rounding can leave a tiny divergence below zero.
+            change = np.clip((target_kl / max(kl, 1e-12)) ** 0.25, 1 / _LARGEST_RATE_STEP, _LARGEST_RATE_STEP)
             rate = np.array(np.clip(rate * change, *_RATE_BOUNDS), np.float32)
         critic, critic_loss = fitting.result()
     if all(np.isfinite(array).all() for array in (*actor.params, *critic.params, rate)):

@@ -27,6 +27,8 @@ from nakmuay.task.black_box import Wreck
 
 _FIRST_STEPPING_LOGIT = 4.5
 """There are far more presses than steps. Drawing evenly from all, he would never get to walk."""
+_WEANED_AFTER_SHARE, _WEANED_PAY = 2 / 3, 0.25
+"""Late in a run `answered` shrinks. Once he has found his defences, he would throw them blindly to earn it."""
 
 
 def starting_tactics(recipe: Sparring) -> Tactics:
@@ -70,7 +72,10 @@ class TacticsTrainer:
 
     def step(self, actions: Ints) -> Outcome:
         self._turns.append(turn := self._task.step(actions))
-        earned = sum(weight * turn.terms[name] for name, weight in self._recipe.league.rewards.items())
+        weights = dict(self._recipe.league.rewards)
+        if self.steps >= _WEANED_AFTER_SHARE * self._recipe.total_steps:
+            weights["answered"] *= _WEANED_PAY
+        earned = sum(weight * turn.terms[name] for name, weight in weights.items())
         # The next episode is no better or worse for a fall in this one, so that too only cuts the record.
         cut = turn.fell | turn.timed_out
         return Outcome(np.asarray(earned) / DECISION_SECONDS, np.zeros_like(cut), cut, diverged=turn.diverged)
