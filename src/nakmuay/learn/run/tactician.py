@@ -28,7 +28,7 @@ from nakmuay.task.black_box import Wreck
 _FIRST_STEPPING_LOGIT = 4.5
 """There are far more presses than steps. Drawing evenly from all, he would never get to walk."""
 _WEANED_AFTER_SHARE, _WEANED_PAY = 2 / 3, 0.25
-"""Late in a run `answered` shrinks. Once he has found his defences, he would throw them blindly to earn it."""
+"""Late in a run `answered` shrinks. Having found his defences, he would throw them blindly to earn it."""
 
 
 def starting_tactics(recipe: Sparring) -> Tactics:
