@@ -22,6 +22,7 @@ from anatomy.compare import report
 from anatomy.fit import Targets, fit_muscle
 from anatomy.paths import PosedLeg
 from anatomy.poses import AXES, pose_sets
+from anatomy.ranges import add_path_ranges
 
 from nakmuay.arrays import Floats
 from nakmuay.body.anatomy import ANATOMIES, FORMAT, parse_anatomy
@@ -38,6 +39,11 @@ def record(myo_python: Path, body: str, poses_rad: Floats) -> dict[str, Floats]:
         subprocess.run([myo_python, ROOT / "scripts/anatomy/record.py", body, poses, out], check=True)
         with np.load(out) as recorded:
             return dict(recorded)
+
+
+def write(body: str, table: dict) -> None:
+    text = re.sub(r"\[[-\d.,e\s]+\]", lambda row: json.dumps(json.loads(row[0])), json.dumps(table, indent=1))
+    (ROOT / f"src/nakmuay/assets/anatomy/{body}.json").write_text(text + "\n", encoding="utf-8")
 
 
 def derive(myo_python: Path, body: str, sets: dict[str, Floats]) -> None:
@@ -61,8 +67,8 @@ def derive(myo_python: Path, body: str, sets: dict[str, Floats]) -> None:
         "lacking": [axis for axis, turned in zip(AXES, both_ways, strict=True) if not turned],
         "muscles": [fit_muscle(body, i, description, targets) for i in range(len(description["muscles"]))],
     }
-    text = re.sub(r"\[[-\d.,e\s]+\]", lambda row: json.dumps(json.loads(row[0])), json.dumps(table, indent=1))
-    (ROOT / f"src/nakmuay/assets/anatomy/{body}.json").write_text(text + "\n", encoding="utf-8")
+    add_path_ranges(table)
+    write(body, table)
 
     gains = np.array([muscle["gain"] for muscle in description["muscles"]])
     short_m, long_m = np.array([muscle["lengthrange"] for muscle in description["muscles"]]).T

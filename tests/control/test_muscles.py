@@ -7,16 +7,21 @@ from scipy.optimize import lsq_linear
 
 from nakmuay import Fighter, InputError
 from nakmuay.arena.arena import Arena
+from nakmuay.body.anatomy import ANATOMIES
 from nakmuay.body.muscles import MUSCLE_BODIES, musculature
 from nakmuay.body.scene import Scene
 from nakmuay.body.skeleton import HINGE_NAMES, HINGES, POSE
-from nakmuay.control.allocation import EFFORT_COST, bounded_least_squares, share_in_pairs
+from nakmuay.control.allocation import Allocator, bounded_least_squares, share_in_pairs
 from nakmuay.control.linear import MANY_WORLDS
+from nakmuay.learn.drive_config import DriveConfig
 from nakmuay.measure import muscles as measures
 from nakmuay.measure.balance import quiet_stance
 from nakmuay.measure.techniques import technique_trials
+from nakmuay.measure.strain import StrainGauge
 from nakmuay.physics.cpu import CpuWorlds
 from nakmuay.policy.file import load_policy
+
+EFFORT_COST = 0.05
 
 
 @pytest.fixture(scope="module", params=MUSCLE_BODIES)
@@ -67,6 +72,7 @@ def test_our_force_curves_and_levers_are_mujocos(policy):
         )
         stretching = muscles.stretch(data.qvel[None, 6 : 6 + len(HINGES)]) * muscles.optimal_length_m
         np.testing.assert_allclose(stretching[0], data.actuator_velocity, atol=1e-9)
+        np.testing.assert_allclose(muscles.torque_nm(data.act[None])[0], data.qfrc_actuator[6:54], atol=1e-6)
 
 
 def test_a_pair_uses_one_muscle_and_outpulls_one_that_cannot_let_go():
@@ -85,7 +91,7 @@ def test_least_squares_finds_scipys_answer_and_never_does_worse_than_its_start(s
     stacked = np.vstack([matrix, EFFORT_COST**0.5 * np.eye(40)]), np.append(wanted, EFFORT_COST**0.5 * rest)
 
     def solved(duals, steps):
-        return bounded_least_squares(matrix, wanted, rest, (low, high), start, duals, steps)
+        return bounded_least_squares(matrix, wanted, rest, EFFORT_COST, (low, high), start, duals, steps)
 
     def cost(x):
         return np.linalg.norm(stacked[0] @ x - stacked[1])
@@ -93,6 +99,43 @@ def test_least_squares_finds_scipys_answer_and_never_does_worse_than_its_start(s
     best = lsq_linear(*stacked, (low, high), method="bvls").x
     np.testing.assert_allclose(solved(np.zeros(8), 1000), best, atol=1e-6)
     assert cost(solved(random.normal(0, 50, 8), 1)) <= cost(start) + 1e-12
+
+
+@pytest.mark.parametrize("body", ANATOMIES)
+def test_muscles_that_rest_at_zero_still_give_the_torque(body):
+    fighter = Fighter(body=body)
+    muscles, wanted = fighter.controller.drive.muscles, np.zeros((1, len(HINGES)))
+    wanted[0, knee := HINGE_NAMES.index("left_knee")] = -60
+    allocator = Allocator(muscles, DriveConfig().settings(body))
+    levels = allocator.settled(wanted, 0.0, np.zeros((1, 2, 8)), np.arange(1))
+    assert muscles.torque_nm(levels)[0, knee] == pytest.approx(-60, abs=5)
+
+
+def strain_in_a_cross(body, **changes):
+    policy = load_policy(body=body)
+    fighter = Fighter(dataclasses.replace(policy, drive=dataclasses.replace(policy.drive, **changes)))
+    gauge, everyone = StrainGauge(fighter.controller.drive.muscles, body), np.ones(1, bool)
+    fighter.press("cross")
+    fighter.step(35, watcher=lambda: gauge.read(everyone))
+    return gauge.strain(everyone)
+
+
+def test_targets_that_glide_spare_co_contraction():
+    gliding, jumping = (strain_in_a_cross("joint-muscles", glides=each) for each in (True, False))
+    assert gliding.co_contraction < 0.85 * jumping.co_contraction
+
+
+def test_a_cost_on_strain_keeps_muscles_from_saturating():
+    charged, free = strain_in_a_cross("myoleg80"), strain_in_a_cross("myoleg80", strain_cost=0.0)
+    assert charged.saturated_muscles < 0.6 * free.saturated_muscles
+
+
+@pytest.mark.parametrize(("body", "total"), [("joint-muscles", 17.017), ("myoleg26", 16.597), ("myoleg80", 23.246)])
+def test_a_policy_of_format_1_works_its_muscles_as_it_always_has(body, total):
+    fighter = Fighter(dataclasses.replace(load_policy("first-student"), body=body))
+    fighter.press("jab")
+    fighter.step(8)
+    assert fighter.data.act.sum() == pytest.approx(total, abs=0.02)
 
 
 def test_the_batch_steps_muscles_as_the_single_world_does(policy):

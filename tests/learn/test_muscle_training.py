@@ -9,9 +9,11 @@ from nakmuay import Fighter, InputError, schema
 from nakmuay.body.muscles import musculature
 from nakmuay.control.command import Command
 from nakmuay.control.strike import StrikeResult
-from nakmuay.learn.assemble import starting_policy
+from nakmuay.learn.algorithms.distill import Distiller
+from nakmuay.learn.algorithms.faculty import Faculty
+from nakmuay.learn.assemble import starting_policy, starting_student
 from nakmuay.learn.drive_config import DriveConfig
-from nakmuay.learn.recipe import load_recipe
+from nakmuay.learn.recipe import Distillation, load_recipe
 from nakmuay.learn.resting import reference_torque
 from nakmuay.learn.run.trainer import Trainer
 from nakmuay.measure.muscles import Standing, seconds_to_fold
@@ -111,6 +113,35 @@ def test_the_tutor_shows_the_arms_a_punch(recipe, direct, tmp_path):
         arena.step(labels[-1])
     assert np.max(labels, axis=0)[0, extensor] > resting + 1
     assert trainer.iterate()["speed_bar"] == 0.4
+
+
+def test_a_direct_student_learns_the_excitations_of_an_allocated_teacher():
+    recipe = Distillation(
+        teachers=("myoleg26",), direct=True, hidden=(32, 32), worlds=8, horizon=8, memory=2000, batch=64
+    )
+    faculty = Faculty([load_policy("myoleg26")])
+    student = starting_student(recipe, faculty)
+    assert (student.actions, student.drive.direct, student.rising) == (106, True, None)
+    distiller, resumed = Distiller(student, faculty, recipe, 1), Distiller(student, faculty, recipe, 1)
+    first = distiller.iterate()["imitation_loss"]
+    resumed.restore(*distiller.snapshot())
+    assert distiller.iterate()["reward"] == resumed.iterate()["reward"]
+    assert np.isfinite(first)
+    assert distiller.policy.actor.layers[-1][0].any()
+
+
+@pytest.mark.parametrize("teachers", [("servo",), ("myoleg26", "myoleg26")])
+def test_a_direct_student_needs_one_teacher_with_muscles(teachers):
+    with pytest.raises(InputError, match="one teacher, with muscles"):
+        starting_student(Distillation(teachers=teachers, direct=True), Faculty([*map(load_policy, teachers)]))
+
+
+def test_effort_costs_as_the_cube_of_activation():
+    fighter = Fighter(body="joint-muscles")
+    controller = fighter.controller
+    fighter.data.act[:] = 0.5
+    terms = reward_terms(controller, controller.senses.soles_world, controller.state.correction)
+    assert terms["effort"][0] == pytest.approx(0.125)
 
 
 def test_resting_on_a_limit_costs_in_proportion(fighter):

@@ -40,7 +40,7 @@ ONE_STEP = {
 
 
 def training_model(body="servo", elliptic=True):
-    return TaskConfig(elliptic=elliptic).scene(body, {}).compile()
+    return TaskConfig(elliptic=elliptic).scene(Scene(body)).compile()
 
 
 def converged(model):

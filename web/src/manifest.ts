@@ -39,7 +39,6 @@ export interface MuscleConstants {
   forceParameter: number;
   horizonSeconds: number;
   legErrorNm: number[];
-  effortCost: number;
   stepIterations: number;
   settlingIterations: number;
   feebleNm: number;
@@ -279,6 +278,8 @@ export interface Manifest {
   body: string;
   /** These two are what the page offers. Only the first manifest's lists are read. */
   bodies: BodyEntry[];
+  /** The name of the entry that these files are for. */
+  picked: string;
   corners: CornerEntry[];
   bytes: { scene: number; ring: number; policy: number };
   constants: Constants;

@@ -6,7 +6,7 @@ A file holds the left leg, each point in its segment's frame. The right leg is i
 import functools
 import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import resources
 from typing import Any
 
@@ -20,6 +20,9 @@ FORMAT = 1
 ACTIVATION_SECONDS = 0.01
 DEACTIVATION_SECONDS = 0.04
 HIDDEN_GROUP = 3
+FIBRE_RANGE = (0.5, 1.4)
+"""In optimal lengths. Refitted fibres stay within this in every pose that the joints allow."""
+_UNSTRAINED_LENGTH = 1.2
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,18 @@ class LegMuscle:
     fvmax: float
     """These five shape the force's curves, and have the names and meanings of MuJoCo's muscle."""
     path: tuple[PathPoint | PathWrap, ...]
+    path_range_m: tuple[float, float] = (0.0, 0.0)
+    """The shortest and the longest that the path gets, over the joints' whole ranges."""
+
+    def refitted(self) -> "LegMuscle":
+        """With the least change to its fibres and its tendon that keeps the fibres within `FIBRE_RANGE`."""
+        short, long = ((metres - self.tendon_length_m) / self.optimal_length_m for metres in self.path_range_m)
+        shortest = max(short, FIBRE_RANGE[0])
+        # A shorter tendon alone will do, until it leaves the fibres stretched and pulling by themselves.
+        longest = min(max(long, min(long + shortest - short, _UNSTRAINED_LENGTH)), FIBRE_RANGE[1])
+        optimal_m = self.optimal_length_m * (long - short) / (longest - shortest)
+        tendon_m = self.path_range_m[0] - shortest * optimal_m
+        return replace(self, optimal_length_m=optimal_m, tendon_length_m=tendon_m)
 
 
 @dataclass(frozen=True)
@@ -67,6 +82,9 @@ class LegAnatomy:
     """The leg hinges, without a side, that the muscles turn both ways."""
     lacking: tuple[str, ...]
     """The other leg hinges, which need a drive of their own."""
+
+    def refitted(self) -> "LegAnatomy":
+        return replace(self, muscles=tuple(muscle.refitted() for muscle in self.muscles))
 
 
 @functools.cache

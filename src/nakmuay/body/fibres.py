@@ -34,6 +34,14 @@ def muscle_mass_kg(peak_force_n: Floats, optimal_length_m: Floats) -> Floats:
     return DENSITY_KG_M3 * optimal_length_m * peak_force_n / SPECIFIC_TENSION_PA
 
 
+def source_lengths_m(body: str) -> Floats:
+    """Each muscle's optimal length before any refitting, which stands in for a tendon and adds no flesh."""
+    muscles = musculature(body)
+    pairs = [pair_shape(hinge).optimal_length_m for hinge in muscles.paired for _ in PULLS]
+    legs = [muscle.optimal_length_m for muscle in muscles.anatomy.muscles] if muscles.anatomy else []
+    return np.array(pairs + legs * len(SIDES))
+
+
 def own_shares(body: str) -> Floats:
     """The share of each muscle's mass that is counted, in the model's order. A real muscle's is 1.
 

@@ -59,13 +59,13 @@ def musculature(body: str) -> Musculature:
     return Musculature(tuple(hinge for hinge in HINGES if hinge.name not in covered), anatomy)
 
 
-def add_muscles(spec: mujoco.MjSpec, body: str, strengths: Mapping[str, float]) -> None:
+def add_muscles(spec: mujoco.MjSpec, body: str, strengths: Mapping[str, float], refitted: bool) -> None:
     """Give a bare skeleton its muscles. `strengths` scales some of them, by name."""
     muscles = musculature(body)
     for hinge in muscles.paired:
-        add_pair(spec, hinge)
+        add_pair(spec, hinge, refitted)
     if muscles.anatomy:
-        add_leg_muscles(spec, muscles.anatomy)
+        add_leg_muscles(spec, muscles.anatomy.refitted() if refitted else muscles.anatomy)
     for name, strength in strengths.items():
         for muscle in map(spec.actuator, muscles_named(body, name)):
             muscle.gainprm[FORCE_PARAMETER] *= strength

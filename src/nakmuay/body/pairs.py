@@ -14,6 +14,8 @@ PULLS = {"plus": 1, "minus": -1}
 
 # MuJoCo's own curves, except that a stretched muscle resists about as little as a relaxed human joint.
 _SHORTEST, _LONGEST, _PASSIVE_AT_LONGEST, _LENGTHENING_GAIN = 0.5, 1.6, 0.1, 1.4
+_REFITTED_STRETCH = 0.2
+"""In optimal lengths. With more, the calf has a quarter of its strength at the angle that he stands in."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,12 @@ def pair_shape(hinge: Hinge) -> PairShape:
     return next(shape for part, shape in _SHAPE_BY_NAME.items() if part in hinge.name)
 
 
-def add_pair(spec: mujoco.MjSpec, hinge: Hinge) -> None:
+def add_pair(spec: mujoco.MjSpec, hinge: Hinge, refitted: bool) -> None:
     """Add `HINGE_plus` and `HINGE_minus`, each as strong at its best length as the hinge's servo."""
     shape, (low, high) = pair_shape(hinge), map(math.radians, hinge.range_deg)
     stretch = shape.lever_m * (high - low) / 2 / shape.optimal_length_m
+    # Refitted fibres are longer, and no faster in metres a second.
+    longer = max(stretch / _REFITTED_STRETCH, 1) if refitted else 1
     for word, pull in PULLS.items():
         muscle = spec.add_actuator(
             name=f"{hinge.name}_{word}", target=hinge.name, trntype=mujoco.mjtTrn.mjTRN_JOINT
@@ -51,11 +55,11 @@ def add_pair(spec: mujoco.MjSpec, hinge: Hinge) -> None:
         muscle.set_to_muscle(
             timeconst=[ACTIVATION_SECONDS, DEACTIVATION_SECONDS],
             tausmooth=0,
-            range=[1 - stretch, 1 + stretch],
+            range=[1 - stretch / longer, 1 + stretch / longer],
             force=hinge.max_torque_nm / shape.lever_m,
             lmin=_SHORTEST,
             lmax=_LONGEST,
-            vmax=TOP_SPEED_LENGTHS_A_SECOND,
+            vmax=TOP_SPEED_LENGTHS_A_SECOND / longer,
             fpmax=_PASSIVE_AT_LONGEST,
             fvmax=_LENGTHENING_GAIN,
         )

@@ -36,6 +36,8 @@ class Scene:
     long_bag: bool = True
     ropes: bool = False
     """Without them the floor has no end."""
+    refitted_fibres: bool = True
+    """False leaves the muscles with their sources' fibres, which are too short for the range of a kick."""
 
     def __post_init__(self) -> None:
         require_choice("body", self.body, BODIES)
@@ -86,7 +88,7 @@ class Scene:
         add_skeleton(spec, self.complete)
         add_joint_inertia(spec)
         if self.body in MUSCLE_BODIES:
-            add_muscles(spec, self.body, self.strengths)
+            add_muscles(spec, self.body, self.strengths, self.refitted_fibres)
         else:
             add_servos(spec)
 

@@ -7,14 +7,13 @@ from nakmuay.body.skeleton import HINGE_NAMES
 from nakmuay.control.linear import MANY_WORLDS, like, product, ridge_solve, working
 from nakmuay.control.muscles import LEG_HINGES, Muscles, Pull
 from nakmuay.geometry import clipped, dot
+from nakmuay.policy.drive import DriveSettings
 
 HORIZON_SECONDS = 0.004
 """Excitations aim to reach their activations in this time. It is the longest physics step for muscles."""
 _WEAK_AXES_NM = {"left_hip_outward": 80.0, "left_ankle_roll": 50.0}
 LEG_ERROR_NM = np.array([_WEAK_AXES_NM.get(HINGE_NAMES[hinge], 150.0) for hinge in LEG_HINGES[0]])
 """The unit of torque error at each of a leg's hinges. A weak axis has a smaller one, or it is neglected."""
-EFFORT_COST = 0.05
-"""What a squared activation costs, against a squared unit of error. With less, the legs lock up and shake."""
 STEP_ITERATIONS, SETTLING_ITERATIONS = 2, 20
 """Of Newton's method: when it carries on from the last physics step, and when it starts afresh."""
 
@@ -34,9 +33,16 @@ def share_in_pairs(torque: Floats, gains: Floats, low: Floats, high: Floats) -> 
 
 
 def bounded_least_squares(
-    matrix: Floats, wanted: Floats, rest: Floats, bounds: Bounds, start: Floats, duals: Floats, steps: int
+    matrix: Floats,
+    wanted: Floats,
+    rest: Floats,
+    cost: float,
+    bounds: Bounds,
+    start: Floats,
+    duals: Floats,
+    steps: int,
 ) -> Floats:
-    """Minimise |matrix @ x - wanted|² + EFFORT_COST |x - rest|² within `bounds`, doing no worse than `start`.
+    """Minimise |matrix @ x - wanted|² + cost |x - rest|² within `bounds`, doing no worse than `start`.
 
     Newton's method runs on the dual, which has one unknown a row instead of one a column. `duals` is where
     it begins, and is updated in place. All arguments may have the same leading axes.
@@ -45,8 +51,10 @@ def bounded_least_squares(
     unbounded = rest + product(columns, duals)
     for done in range(steps):
         x = clipped(unbounded, low, high)
-        uphill, free = wanted - product(matrix, x) - EFFORT_COST * duals, (x > low) & (x < high)
-        step = ridge_solve(matrix, free, EFFORT_COST, uphill)
+        uphill = wanted - product(matrix, x) - cost * duals
+        # Muscles that rest at zero all begin on their lower bound, and none would be free to move.
+        free = (unbounded >= low) & (unbounded < high)
+        step = ridge_solve(matrix, free, cost, uphill)
         change, slope = product(columns, step), _dot(step, uphill)
         # A full step overshoots when it frees more muscles. A secant finds about where the dual peaks, and
         # keeps up with a moving body, but can cycle. Counting every muscle that it passes as free cannot.
@@ -55,7 +63,7 @@ def bounded_least_squares(
         else:
             lowest, highest = unbounded + np.minimum(change, 0), unbounded + np.maximum(change, 0)
             moved = change * ((highest > low) & (lowest < high))
-        share = np.minimum(slope / (_dot(moved, change) + EFFORT_COST * _dot(step, step) + _TINY), 1)
+        share = np.minimum(slope / (_dot(moved, change) + cost * _dot(step, step) + _TINY), 1)
         duals += share * step
         unbounded += share * change
     x = clipped(unbounded, low, high)
@@ -63,8 +71,8 @@ def bounded_least_squares(
     # An unfinished dual can give a wild answer, so go only as far towards it as helps.
     move = x - start
     moved = product(matrix, move)
-    gain = _dot(wanted - product(matrix, start), moved) + EFFORT_COST * _dot(rest - start, move)
-    return start + move * np.clip(gain / (_dot(moved, moved) + EFFORT_COST * _dot(move, move) + _TINY), 0, 1)
+    gain = _dot(wanted - product(matrix, start), moved) + cost * _dot(rest - start, move)
+    return start + move * np.clip(gain / (_dot(moved, moved) + cost * _dot(move, move) + _TINY), 0, 1)
 
 
 def _dot(first: Floats, second: Floats) -> Floats:
@@ -72,8 +80,8 @@ def _dot(first: Floats, second: Floats) -> Floats:
 
 
 class Allocator:
-    def __init__(self, muscles: Muscles) -> None:
-        self._muscles = muscles
+    def __init__(self, muscles: Muscles, settings: DriveSettings) -> None:
+        self._muscles, self._settings = muscles, settings
         # The real muscles answer for the hinges that have no pair. Pairs then make up their own hinges.
         self._weights = ~np.isin(LEG_HINGES[0], muscles.paired) / LEG_ERROR_NM
 
@@ -101,15 +109,19 @@ class Allocator:
             weights, used = like(self._weights[rows], low), working(duals[..., rows])
             matrix = gains[:, :, rows]
             matrix *= weights[:, None]
+            # The solver charges the same for every unknown, so a strained muscle's is given a smaller unit.
+            began = of_legs(start)
+            dear = np.sqrt(1 + self._settings.strain_cost * began * began * np.maximum(began, 0))
+            matrix /= dear[:, :, None]
             legs = bounded_least_squares(
-                matrix, legs_nm[..., rows] * weights,
-                of_legs(rest), (of_legs(low), of_legs(high)), of_legs(start), used, steps,
-            )  # fmt: skip
+                matrix, legs_nm[..., rows] * weights, dear * of_legs(rest), self._settings.effort_cost,
+                (dear * of_legs(low), dear * of_legs(high)), dear * began, used, steps,
+            ) / dear  # fmt: skip
             duals[..., rows], of_legs(result)[:] = used, legs
             wanted[:, LEG_HINGES] = legs_nm - product(gains, legs)
 
         def in_pairs(values: Floats) -> Floats:
-            return values[:, muscles.pairs].reshape(count, -1, 2)
+            return values[:, muscles.pairs].reshape(count, len(muscles.paired), 2)
 
         levers = like(muscles.pair_levers_m, low).reshape(-1, 2)
         passive_nm = in_pairs(pull.passive) * levers
@@ -128,15 +140,17 @@ class Allocator:
         start = low + like(rest, low)
         return self.activations(pull, torque_nm, rest, (low, low + 1), start, duals, SETTLING_ITERATIONS)
 
-    def excitations(self, torque_nm: Floats, tone: float, duals: Floats) -> Floats:
+    def excitations(self, torque_nm: Floats, duals: Floats) -> Floats:
         """The excitations that bring the torques nearest to `torque_nm` within the horizon.
 
         A muscle lets go slowly, so a quick reversal comes from its opponent pulling harder meanwhile.
+        Leaving that out saves a sixth of his co-contraction, and makes him fall four times as often in kicks.
         """
         muscles, now = self._muscles, working(self._muscles.activation)
         sluggishness = 0.5 + 1.5 * np.clip(now, 0, 1)
         rising = HORIZON_SECONDS / (like(muscles.on_seconds, now) * sluggishness)
         falling = HORIZON_SECONDS * sluggishness / like(muscles.off_seconds, now)
         reach = now * (1 - falling), now + rising * (1 - now)
+        tone = self._settings.tone
         change = self.activations(muscles.pull(), torque_nm, tone, reach, now, duals, STEP_ITERATIONS) - now
         return np.clip(now + change / np.where(change > 0, rising, falling), 0, 1)

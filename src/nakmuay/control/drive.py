@@ -6,6 +6,7 @@ import numpy as np
 
 from nakmuay.arrays import Floats, Ints
 from nakmuay.body.muscles import MUSCLE_BODIES
+from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.body.servo import DAMPING_SECONDS, MAX_TORQUE_NM, SPARED_RANGES_RAD, STIFFNESS_NM_PER_RAD
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_SPEEDS
 from nakmuay.control.allocation import Allocator
@@ -72,7 +73,7 @@ class AllocatedDrive(MuscleDrive):
 
     def __init__(self, policy: Policy, view: View, state: ControlState) -> None:
         super().__init__(policy, view, state)
-        self._allocator = Allocator(self.muscles)
+        self._allocator = Allocator(self.muscles, policy.drive)
 
     def begin(self, ids: Ints) -> None:
         # Muscles are tensed for the lengths that the pose gives them.
@@ -80,13 +81,21 @@ class AllocatedDrive(MuscleDrive):
         duals = np.zeros_like(self._state.leg_duals[ids])
         torque = servo_torque(self._targets(), self._view)[ids]
         self._activate(ids, self._allocator.settled(torque, self._settings.tone, duals, ids))
-        self._state.leg_duals[ids] = duals
+        self._state.leg_duals[ids], self._state.glide_targets[ids] = duals, self._targets()[ids]
 
     def control(self) -> Control:
-        state, targets = self._state, self._targets()
-        return lambda: self._allocator.excitations(
-            servo_torque(targets, self._view), self._settings.tone, state.leg_duals
-        )
+        targets = iter(self._targets_by_step())
+        return lambda: self._allocator.excitations(servo_torque(next(targets), self._view), self._state.leg_duals)
+
+    def _targets_by_step(self) -> list[Floats]:
+        """Muscles tense faster than they relax, so a target that jumps at every tick pumps both of a pair up."""
+        state, targets, steps = self._state, self._targets(), self._view.worlds.substeps
+        if not self._settings.glides:
+            return [targets] * steps
+        # A clip's targets are for the middle of the tick.
+        first, last = state.glide_targets.copy(), targets + TICK_SECONDS / 2 * state.reference_speeds
+        state.glide_targets[:] = last
+        return [first + (step + 0.5) / steps * (last - first) for step in range(steps)]
 
 
 class DirectDrive(MuscleDrive):

@@ -41,7 +41,7 @@ def asked_velocity(state: ControlState, library: Library, settings: ControlSetti
     dash = clipped((push - settings.dash_stick) / (settings.full_dash_stick - settings.dash_stick), 0, 1)
     if settings.flow:
         # He can only curve gently at a run. A harder turn slows him to a walk, and grows as he gets there.
-        dash *= np.abs(turn) <= _GENTLE_TURN
+        dash *= (np.abs(turn) <= _GENTLE_TURN) & settings.flow.dashes
         most = clipped(1 - (state.velocity[:, 0] - speed["forward"]) / _TOO_FAST_TO_TURN, _GENTLE_TURN, 1)
         turn = clipped(turn, -most, most)
     hurry = 1 + dash * (settings.dash_gain - 1)

@@ -95,6 +95,15 @@ class Muscles:
         levers = self.leg_levers_m(ids) if self.per_leg else None
         return Pull(peak * active, peak * passive, levers)
 
+    def torque_nm(self, activation: Floats) -> Floats:
+        """What the hinges (n, 48) would get from these activations."""
+        pull, torque = self.pull(), np.zeros((len(activation), len(HINGES)))
+        force = pull.active * activation + pull.passive
+        torque[:, self.paired] = (force[:, self.pairs] * self.pair_levers_m).reshape(len(force), -1, 2).sum(axis=2)
+        if pull.leg_levers_m is not None:
+            torque[:, LEG_HINGES] += product(pull.leg_levers_m, self.of_legs(force))
+        return torque
+
     def leg_levers_m(self, ids: Ints | slice = _EVERYONE) -> Floats:
         """Torque for each newton of pull: (n, side, the leg's hinges, the leg's muscles)."""
         jacobian = working(self._jacobian[ids])
@@ -112,5 +121,5 @@ class Muscles:
         metres = -self.pair_levers_m * np.repeat(turn_rad[:, self.paired], 2, axis=1)
         if self.per_leg:
             legs = -product(self.leg_levers_m().mT, working(turn_rad)[:, LEG_HINGES])
-            metres = np.concatenate([metres, legs.reshape(len(metres), -1)], axis=1)
+            metres = np.concatenate([metres, legs.reshape(len(metres), len(SIDES) * self.per_leg)], axis=1)
         return metres / self.optimal_length_m

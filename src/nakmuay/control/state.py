@@ -69,6 +69,8 @@ class ControlState:
     down_ticks: Ints
     correction: Floats
     """The filtered action, in radians or, under direct drive, in excitation."""
+    glide_targets: Floats
+    """Where the joint targets got to by the end of the last tick, under a drive that glides."""
     leg_duals: Floats
     """Where the allocation to each leg's real muscles last ended, for the next to carry on from."""
 
@@ -78,6 +80,7 @@ class ControlState:
             "stick": [2], "reference": [ROW_WIDTH], "reference_speeds": [len(HINGES)],
             "blend_offset": [ROW_WIDTH], "velocity": [3], "anchor": [2], "target": [3],
             "correction": [actions], "leg_duals": LEG_HINGES.shape, "queued_place": [2], "steering": [3],
+            "glide_targets": [len(HINGES)],
         }  # fmt: skip
         integers = (
             "queued_clip", "clip", "blend_age", "beats", "idle_beats",

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from nakmuay.arrays import Mask
+from nakmuay.body.muscles import MUSCLE_BODIES
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control.observation import standard_blocks, typical_magnitudes
 from nakmuay.errors import InputError
 from nakmuay.learn.algorithms.faculty import Faculty, input_columns
 from nakmuay.learn.algorithms.initial import random_network
+from nakmuay.learn.drive_config import DriveConfig
+from nakmuay.learn.fitting import solve_for
 from nakmuay.learn.provenance import provenance
 from nakmuay.learn.recipe import AnyRecipe, Distillation, Recipe, recorded
 from nakmuay.learn.recipe import shipped_names as shipped_recipes
@@ -52,15 +55,14 @@ def starting_policy(recipe: Recipe) -> Policy:
         )
     direct = recipe.drive.kind == "direct"
     source = load_start(recipe.start_from, recipe.body, direct) if recipe.start_from else None
-    buttons = [solve(technique).clip() for technique in techniques]
+    buttons = [solve_for(recipe.body, technique).clip() for technique in techniques]
     if source is None:
         clips = [solve(load_technique(STANCE)).clip(), solve_footwork(), *buttons]
         policy = fresh_policy(recipe.body, clips, recipe.hidden, recipe.hidden, recipe.seed)
-        policy = dataclasses.replace(
-            policy, drive=dataclasses.replace(policy.drive, strengths=recipe.drive.strengths)
-        )
+        allocated = dataclasses.replace(recipe.drive.settings(recipe.body), kind="allocated")
+        policy = dataclasses.replace(policy, drive=allocated)
         if direct:
-            drive = recipe.drive.settings(resting_excitations(recipe.drive, policy))
+            drive = recipe.drive.settings(recipe.body, resting_excitations(recipe.drive, policy))
             policy = fresh_policy(recipe.body, clips, recipe.hidden, recipe.hidden, recipe.seed, drive)
     else:
         # With no techniques listed, he keeps the very clips that he was trained on.
@@ -69,16 +71,19 @@ def starting_policy(recipe: Recipe) -> Policy:
             policy = _only_moving(policy, recipe.ppo.noise_shares(policy, throwing=True) > 0)
     if recipe.task.flow and not policy.settings.flow:
         policy = with_clips(policy, policy.clips, dataclasses.replace(policy.settings, flow=FlowSettings()))
-    if recipe.task.spares_limits:
+    usual = FlowSettings()
+    for name in ("spares_limits", "dashes"):
+        if (value := getattr(recipe.task, name)) == getattr(usual, name):
+            continue
         if not policy.settings.flow:
-            raise InputError("task.spares_limits needs task.flow.")
-        flow = dataclasses.replace(policy.settings.flow, spares_limits=True)
+            raise InputError(f"task.{name} needs task.flow.")
+        flow = dataclasses.replace(policy.settings.flow, **{name: value})
         policy = dataclasses.replace(policy, settings=dataclasses.replace(policy.settings, flow=flow))
     if recipe.task.rise_share and not policy.rising:
         if not policy.settings.flow:
             raise InputError("task.rise_share needs task.flow.")
         policy = dataclasses.replace(policy, rising=solve_rising())
-    drive = recipe.drive.settings(policy.drive.resting, policy.drive.reflex_gain)
+    drive = recipe.drive.settings(recipe.body, policy.drive.resting, policy.drive.reflex_gain)
     policy, lag = dataclasses.replace(policy, body=recipe.body, drive=drive), recipe.drive.filter_seconds
     if lag is None and direct and source is None:
         lag = 0  # Muscles have a lag of their own.
@@ -92,13 +97,22 @@ def starting_policy(recipe: Recipe) -> Policy:
 
 def starting_student(recipe: Distillation, faculty: Faculty) -> Policy:
     first = faculty.teachers[0]
+    drive, settings = first.drive, faculty.settings
+    if recipe.direct:
+        if len(faculty.teachers) > 1 or first.drive.direct or first.body not in MUSCLE_BODIES:
+            raise InputError("A student with direct drive needs one teacher, with muscles and allocated drive.")
+        config = DriveConfig("direct", strengths=drive.strengths)
+        drive = config.settings(first.body, resting_excitations(config, first))
+        # Muscles have a lag of their own.
+        settings = dataclasses.replace(settings, action_filter=1.0)
     if recipe.start_from:
-        student = load_start(recipe.start_from, first.body, first.drive.direct)
+        student = load_start(recipe.start_from, first.body, drive.direct)
     else:
         hidden = recipe.hidden, recipe.critic_hidden
-        student = fresh_policy(first.body, faculty.clips, *hidden, recipe.seed, first.drive)
-    student = with_clips(student, faculty.clips, faculty.settings)
-    student = dataclasses.replace(student, body=first.body, drive=first.drive, rising=faculty.rising)
+        student = fresh_policy(first.body, faculty.clips, *hidden, recipe.seed, drive)
+    student = with_clips(student, faculty.clips, settings)
+    rising = None if recipe.direct and not recipe.task.rise_share else faculty.rising
+    student = dataclasses.replace(student, body=first.body, drive=drive, rising=rising)
     shown = {skill for teacher in faculty.teachers for skill in teacher.skills}
     return _labelled(student.with_skills(*shown & _practised(recipe.task, student)), recipe)
 

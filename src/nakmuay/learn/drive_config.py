@@ -1,7 +1,8 @@
 """A recipe's choices about muscles. Reading them does not import JAX."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from nakmuay.body.muscles import JOINT_MUSCLES, MUSCLE_BODIES
 from nakmuay.body.skeleton import Region
 from nakmuay.errors import require_count, require_number
 from nakmuay.policy.drive import DriveKind, DriveSettings
@@ -21,6 +22,10 @@ class DriveConfig:
     """Muscle name -> its strength, as a multiple of the usual."""
     tone: float = 0.02
     """Allocated: the activation that a muscle rests at."""
+    effort_cost: float = 0.03
+    """What a real leg muscle's squared activation costs the solver. With more, the legs go soft."""
+    strain_cost: float = 6.0
+    """That cost is this much greater again at full activation. Without it, small muscles saturate."""
     resting: float = 0.2
     """Direct: the excitation at an action of zero."""
     arms_resting: float = 0.1
@@ -36,17 +41,25 @@ class DriveConfig:
     def __post_init__(self) -> None:
         for name in ("filter_seconds", "resting", "arms_resting"):
             require_number(f"drive.{name}", getattr(self, name) or 0, 0, 1)
-        self.settings()
+        self.settings(JOINT_MUSCLES)
 
-    def settings(self, resting: tuple[float, ...] = (), reflex_gain: float = _REFLEX_GAIN) -> DriveSettings:
+    def settings(
+        self, body: str, resting: tuple[float, ...] = (), reflex_gain: float = _REFLEX_GAIN
+    ) -> DriveSettings:
         """`reflex_gain` is for when the recipe gives none."""
         gain = reflex_gain if self.reflex_gain is None else self.reflex_gain
-        return DriveSettings(self.kind, self.tone, resting, gain, self.reflex_seconds, self.strengths)
+        drive = DriveSettings(self.kind, self.tone, resting, gain, self.reflex_seconds, self.strengths)
+        if body not in MUSCLE_BODIES:
+            # Teachers must have the same drive, whichever release trained them.
+            return drive
+        return replace(
+            drive, refitted_fibres=True, glides=True, effort_cost=self.effort_cost, strain_cost=self.strain_cost
+        )
 
 
 @dataclass(frozen=True)
 class TutorConfig:
-    """A servo policy who shows a directly driven one which muscles to use."""
+    """A policy that gives joint targets, who shows a directly driven one which muscles to use."""
 
     policy: str | None = None
     """A shipped name, a file or a run folder."""

@@ -22,7 +22,7 @@ from nakmuay.policy.policy import Policy
 from nakmuay.sparring.file import find_tactics, load_tactics
 from nakmuay.sparring.tactics import Tactics
 
-_TACTICS = "rivals"
+_TACTICS = ("rivals", "start_tactics")
 
 
 def sources(recipe: AnyRecipe) -> dict[str, str]:

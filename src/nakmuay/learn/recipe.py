@@ -11,6 +11,7 @@ import tomli_w
 from tyro.conf import Suppress
 
 from nakmuay import schema
+from nakmuay.body.scene import Scene
 from nakmuay.errors import InputError, require_count
 from nakmuay.learn.algorithms.distill_config import DistillConfig
 from nakmuay.learn.algorithms.ppo_config import PpoConfig
@@ -26,7 +27,7 @@ SHIPPED = Path(__file__).parent.parent / "assets" / "recipes"
 WARP_WORLDS = 1024
 """The fewest that Warp gets, unless asked for fewer: a GPU's step costs much the same until it is full."""
 
-INPUTS = ("start_from", "tutor.policy", "teachers", "techniques", "fighter", "rivals")
+INPUTS = ("start_from", "tutor.policy", "teachers", "techniques", "fighter", "rivals", "start_tactics")
 """The fields that name other files."""
 REWARD_FILES = "task.extra_rewards."
 """So does each field that begins with this, in its part before the colon."""
@@ -66,8 +67,8 @@ class Recipe:
 
     def __post_init__(self) -> None:
         schema.check_format("recipe", self.format, FORMAT)
-        self.task.scene(self.body, self.drive.strengths)
-        self.drive.settings().check_fits(self.body)
+        self.task.scene(Scene(self.body, strengths=self.drive.strengths))
+        self.drive.settings(self.body).check_fits(self.body)
         if self.tutor.policy and self.drive.kind != "direct":
             raise InputError('A tutor shows which muscles to use, so he needs drive.kind = "direct".')
         if self.ppo.hindsight_cost and self.drive.kind == "direct":
@@ -108,7 +109,10 @@ class Sparring:
     """The policy that he commands, which does not learn: a shipped name, a file or a run folder."""
     rivals: tuple[str, ...] = ()
     """Tactics that he meets as often as each script: shipped names, files or run folders."""
+    start_tactics: str | None = None
+    """Tactics to begin with, named in the same way. Without them he starts from nothing."""
     hidden: tuple[int, int] = (128, 128)
+    """Neurons in each hidden layer, when starting from nothing."""
     total_steps: int = 1_000_000
     """Decisions, over all the fighters who learn."""
     league: LeagueConfig = field(default_factory=LeagueConfig)

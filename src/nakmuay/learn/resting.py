@@ -36,7 +36,7 @@ def resting_excitations(config: DriveConfig, allocated: Policy) -> tuple[float, 
         controller = arena.controller
         torque, duals = reference_torque(controller.state), controller.state.leg_duals * 0
         # Averaged over the rhythm, which leaves what holds him up.
-        levels = Allocator(Muscles(controller.view, allocated.body)).settled(
+        levels = Allocator(Muscles(controller.view, allocated.body), allocated.drive).settled(
             torque, levels, duals, worlds.everyone
         )
         levels = levels.mean(axis=0)

@@ -126,7 +126,8 @@ def evaluate(
     if policy.rising:
         jobs["rising"] = lambda: staying_up.getting_up(policy, 8 if quick else 120, seed, threads)
     if "footwork" in policy.skills:
-        jobs["dashes"] = lambda: staying_up.dash_trials(policy, 2 if quick else 30, seed, threads)
+        if policy.dashes:
+            jobs["dashes"] = lambda: staying_up.dash_trials(policy, 2 if quick else 30, seed, threads)
         jobs["play"] = lambda: staying_up.free_play(policy, *((1, 6) if quick else (30, 30)), seed, threads)
         jobs["footwork"] = lambda: walk_trials(policy, 1 if quick else 8, seed, threads)
         if any(clip.info.strike for clip in policy.clips):

@@ -52,7 +52,8 @@ class Walk:
 
 
 def walk_trials(policy: Policy, repeats: int = 4, seed: int = 0, threads: int = 0) -> dict[str, Walk]:
-    controls = np.repeat(np.array(list(_CONTROLS.values()), float), repeats, axis=0)
+    offered = {name: each for name, each in _CONTROLS.items() if name != "dash" or policy.dashes}
+    controls = np.repeat(np.array(list(offered.values()), float), repeats, axis=0)
     trial = Trial(policy, len(controls), seed, threads)
     state = trial.controller.state
     trial.command(Command(stick=controls[:, :2], turn=controls[:, 2]))
@@ -73,7 +74,7 @@ def walk_trials(policy: Policy, repeats: int = 4, seed: int = 0, threads: int = 
     lift, slip, worst_slip = np.array([_lift_and_slip(walk, world) for world in range(len(controls))]).T
 
     results = {}
-    for index, name in enumerate(_CONTROLS):
+    for index, name in enumerate(offered):
         own = slice(index * repeats, (index + 1) * repeats)
         results[name] = Walk(
             trials=repeats,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nakmuay.arrays import Floats
-from nakmuay.body.fibres import muscle_mass_kg, own_shares, slow_twitch_shares
+from nakmuay.body.fibres import muscle_mass_kg, own_shares, slow_twitch_shares, source_lengths_m
 from nakmuay.body.skeleton import MASS_KG
 from nakmuay.control.muscles import Muscles
 
@@ -53,7 +53,7 @@ class Calorimeter:
 
     def __init__(self, muscles: Muscles, body: str) -> None:
         self._muscles, self._slow_share = muscles, slow_twitch_shares(body)
-        self.mass_kg = own_shares(body) * muscle_mass_kg(muscles.peak_force_n, muscles.optimal_length_m)
+        self.mass_kg = own_shares(body) * muscle_mass_kg(muscles.peak_force_n, source_lengths_m(body))
         self._activation = muscles.activation.copy()
 
     def read(self) -> Floats:

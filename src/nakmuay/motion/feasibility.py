@@ -85,6 +85,11 @@ def way_out_peak_speed(poses: Floats, strike: Strike) -> float:
     return float(length(np.diff(path, axis=0)).max() / TICK_SECONDS)
 
 
+def arrival_speed(poses: Floats, strike: Strike) -> float:
+    velocity = np.gradient(site_path(poses, strike.striker), TICK_SECONDS, axis=0)
+    return float(length(velocity[round(strike.time / TICK_SECONDS)]))
+
+
 def edge_misses_m(solution: Solution, strike: Strike) -> dict[str, float]:
     """How far the striker passes from the left, right, near and far targets."""
     (near, far), middle = strike.depth, np.array([*strike.target, strike.heights[1]])

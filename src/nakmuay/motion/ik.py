@@ -1,6 +1,8 @@
 """Whole-body inverse kinematics: tracks to poses, and the same poses aimed at another target."""
 
+import copy
 import functools
+from collections.abc import Mapping
 
 import mink
 import mujoco
@@ -10,6 +12,8 @@ from nakmuay.arrays import Floats
 from nakmuay.body.scene import Scene
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, HINGE_SPEEDS, SIDES
 from nakmuay.motion.tracks import Tracks, guard
+
+Ranges = Mapping[str, tuple[float, float]]
 
 _HINGE = {name: index for index, name in enumerate(HINGE_NAMES)}
 SIDED_HINGES = {
@@ -80,8 +84,11 @@ def _posture(frame: Tracks) -> tuple[Floats, Floats]:
 class PoseSolver:
     """Solves frame after frame, each starting from the last."""
 
-    def __init__(self) -> None:
-        self._model = model = kinematic_model()
+    def __init__(self, ranges_deg: Ranges | None = None) -> None:
+        """`ranges_deg` narrows the ranges of some hinges."""
+        self._model = model = copy.copy(kinematic_model())
+        for hinge, ends in (ranges_deg or {}).items():
+            model.joint(hinge).range = np.radians(ends)
         self._body = mink.Configuration(model)
         self._posed = mink.Configuration(model)
         self._limits = [mink.ConfigurationLimit(model, min_distance_from_limits=LIMIT_MARGIN_RAD)]

@@ -12,7 +12,7 @@ from nakmuay.geometry import quat_difference, quat_yaw, smoothstep
 from nakmuay.motion.balance import com_correction
 from nakmuay.motion.clip import COLUMNS, STANCE, Clip, ClipInfo
 from nakmuay.motion.dynamics import inverse_dynamics
-from nakmuay.motion.ik import PoseSolver, kinematic_model
+from nakmuay.motion.ik import PoseSolver, Ranges, kinematic_model
 from nakmuay.motion.tabulate import tabulate
 from nakmuay.motion.technique import Strike, Technique
 from nakmuay.motion.tracks import Tracks, keyframed_tracks
@@ -75,9 +75,9 @@ def _ready_seconds(technique: Technique, rows: Floats) -> float:
     return round(min(max(done or technique.seconds, landed), technique.seconds), 6)
 
 
-def solve(technique: Technique) -> Solution:
+def solve(technique: Technique, ranges_deg: Ranges | None = None) -> Solution:
     times = np.arange(round(technique.seconds / TICK_SECONDS) + 1) * TICK_SECONDS
-    tracks, solver = keyframed_tracks(technique, times), PoseSolver()
+    tracks, solver = keyframed_tracks(technique, times), PoseSolver(ranges_deg)
     poses = _smoothed(solver.follow(tracks))
     balanced = True
     for _ in range(_BALANCING_PASSES):

@@ -2,7 +2,7 @@
 
 import itertools
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -140,6 +140,26 @@ class Technique:
             start, end = check.during or (0, self.seconds)
             require_number(f"The start of the form check {check.name!r}", start, 0, min(end, self.seconds))
         _check_keys(self.key, self.seconds)
+
+    def slowed(self, times: float) -> "Technique":
+        """The same motion, taking `times` as long. The speed that makes a hit stays as it is."""
+
+        def later(moment: float) -> float:
+            return round(moment * times, 6)
+
+        strike = self.strike
+        return replace(
+            self,
+            seconds=later(self.seconds),
+            key=tuple(key | {"time": later(key["time"])} for key in self.key),
+            strike=strike and replace(strike, time=later(strike.time), peak_speed=strike.peak_speed / times),
+            form=tuple(
+                replace(check, during=check.during and (later(check.during[0]), later(check.during[1])))
+                for check in self.form
+            ),
+            hold=self.hold and later(self.hold),
+            ready=self.ready and later(self.ready),
+        )
 
 
 def _require_name(name: str) -> None:

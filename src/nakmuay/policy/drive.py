@@ -12,7 +12,10 @@ DriveKind = Literal["allocated", "direct"]
 
 @dataclass(frozen=True)
 class DriveSettings:
-    """On the servo body an action moves the servos' targets, and none of this applies."""
+    """On the servo body an action moves the servos' targets, and none of this applies.
+
+    The defaults are what a file means by leaving a setting out. A run takes those of `DriveConfig`.
+    """
 
     kind: DriveKind = "allocated"
     """Allocated: actions move joint targets, and an inner loop excites the muscles. Direct: one action a
@@ -27,10 +30,20 @@ class DriveSettings:
     """Direct: the reflex answers the stretch as it will be this much later, at its present speed."""
     strengths: dict[str, float] = field(default_factory=dict)
     """Muscle name -> its strength, as a multiple of the usual."""
+    refitted_fibres: bool = False
+    """As in `Scene`."""
+    glides: bool = False
+    """Allocated: the joint targets move through a tick, and do not jump at its start."""
+    effort_cost: float = 0.05
+    """What a real leg muscle's squared activation costs the solver, against a squared unit of error."""
+    strain_cost: float = 0.0
+    """That cost is this much greater again at full activation, and rises to it as the activation's cube."""
 
     def __post_init__(self) -> None:
         for value in (self.tone, *self.resting):
             require_number("drive.tone and resting excitations", value, 0, 1)
+        require_number("drive.effort_cost", self.effort_cost, 0.01, 10)
+        require_number("drive.strain_cost", self.strain_cost, 0, 100)
         require_number("drive.reflex_gain", self.reflex_gain, 0, 100)
         require_number("drive.reflex_seconds", self.reflex_seconds, 0, 1)
         if not self.direct:

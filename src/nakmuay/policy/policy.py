@@ -54,11 +54,16 @@ class Policy:
     @property
     def scene(self) -> Scene:
         """The complete scene at 500 Hz, with the body that he was trained in."""
-        return Scene(self.body, strengths=self.drive.strengths, long_bag=self.settings.flow is not None)
+        drive, flows = self.drive, self.settings.flow is not None
+        return Scene(self.body, strengths=drive.strengths, long_bag=flows, refitted_fibres=drive.refitted_fibres)
 
     @property
     def buttons(self) -> tuple[str, ...]:
         return tuple(clip.info.name for clip in self.clips[FIRST_BUTTON:])
+
+    @property
+    def dashes(self) -> bool:
+        return not self.settings.flow or self.settings.flow.dashes
 
     def with_skills(self, *names: str) -> "Policy":
         """The same policy with these skills too, and without any whose clip it no longer has."""

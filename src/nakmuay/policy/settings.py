@@ -42,6 +42,8 @@ class FlowSettings:
     """How long he stays down before he starts to rise."""
     spares_limits: bool = False
     """In a technique, the servos of the hinges that are easily wrenched aim inside their ranges."""
+    dashes: bool = True
+    """Without it, the stick at its furthest asks for a walk."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What happens to him in training."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nakmuay.body.muscles import MUSCLE_BODIES
 from nakmuay.body.scene import SLOWEST_MUSCLE_HZ, Scene
@@ -69,6 +69,8 @@ class TaskConfig:
     """The strikes that earn `power`. It needs `complete_scene`."""
     spares_limits: bool = False
     """Keep his servos from pushing the spine or a twisted leg into a limit. It needs `flow`, and it stays."""
+    dashes: bool = True
+    """False takes the dash away, for legs that cannot swing so fast. It needs `flow`, and it stays."""
 
     def __post_init__(self) -> None:
         require_number("task.episode_seconds", self.episode_seconds, 0.5, 600)
@@ -91,8 +93,13 @@ class TaskConfig:
         # Spelt out in full, so that a flag can set any of them and a saved recipe records them all.
         object.__setattr__(self, "rewards", WEIGHTS | self.rewards)
 
-    def scene(self, body: str, strengths: dict[str, float], long_bag: bool = True) -> Scene:
-        usual_hz = SLOWEST_MUSCLE_HZ if body in MUSCLE_BODIES else _SERVO_HZ
-        physics_hz = usual_hz if self.physics_hz is None else self.physics_hz
-        hanging_props = self.prop_share + self.blocked_share > 0
-        return Scene(body, physics_hz, self.complete_scene, hanging_props, self.elliptic, strengths, long_bag)
+    def scene(self, played: Scene) -> Scene:
+        """The scene in which he trains to play in `played`."""
+        usual_hz = SLOWEST_MUSCLE_HZ if played.body in MUSCLE_BODIES else _SERVO_HZ
+        return replace(
+            played,
+            physics_hz=usual_hz if self.physics_hz is None else self.physics_hz,
+            complete=self.complete_scene,
+            hanging_props=self.prop_share + self.blocked_share > 0,
+            elliptic=self.elliptic,
+        )

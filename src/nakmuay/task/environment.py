@@ -81,7 +81,7 @@ class Environment:
     ) -> None:
         if config.technique_share and not policy.buttons:
             raise InputError("task.technique_share is above 0, but the recipe lists no techniques.")
-        scene = config.scene(policy.body, policy.drive.strengths, policy.scene.long_bag)
+        scene = config.scene(policy.scene)
         self.worlds = make_worlds(physics, scene.compile(), count, threads)
         self.arena = Arena(self.worlds, policy)
         self.controller, self.controllers = self.arena.controller, self.arena.controllers

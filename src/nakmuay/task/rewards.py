@@ -48,6 +48,7 @@ WEIGHTS = {
     "skid": 0.0,
     "action_change": -0.04,
     "joint_limits": 0.0,
+    "effort": 0.0,
 }
 
 _HEAVY_N_S = 25.0
@@ -128,6 +129,9 @@ def reward_terms(
     terms["action_change"] = _squared(change) / (change.shape[1] / 3) * (1 - 0.6 * state.surviving)
     if "joint_limits" not in unpaid:
         terms["joint_limits"] = _crowding_limits(controller) * ~state.surviving
+    if "effort" not in unpaid and (activation := controller.view.activation).size:
+        # The cube charges most for the muscles that are near their limit.
+        terms["effort"] = (activation * activation * activation).mean(axis=1) * (on_his_feet & ~state.surviving)
     return terms
 
 

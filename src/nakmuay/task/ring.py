@@ -40,7 +40,7 @@ class RingEnvironment:
     ) -> None:
         if not (policy.settings.flow and policy.buttons):
             raise InputError("Training in rings needs task.flow, and at least one button.")
-        hz = config.scene(policy.body, policy.drive.strengths).physics_hz
+        hz = config.scene(policy.scene).physics_hz
         scene, eager = dataclasses.replace(policy.scene, physics_hz=hz), policy.with_skills(*policy.buttons)
         worlds = CpuWorlds(Ring(scene, scene).compile(), rings, threads)
         self._pair, self.random = Pair(worlds, eager, eager, counts_blows=False), random

@@ -1,6 +1,7 @@
 /** From wanted joint torques to muscle excitations. Here coordination is solved, not learnt. */
 
 import { clamp, type Vector } from "../geometry";
+import type { DriveSettings } from "../policy/drive";
 import { BoundedLeastSquares } from "./least-squares";
 import type { Muscles } from "./muscles";
 
@@ -14,14 +15,16 @@ export class Allocator {
   private readonly rising: Float64Array;
   private readonly falling: Float64Array;
   private readonly result: Float64Array;
+  private readonly dear: Float64Array;
 
   constructor(
     private readonly muscles: Muscles,
     private readonly legHinges: number[][],
+    private readonly settings: DriveSettings,
   ) {
     const { count, perLeg, paired } = muscles;
-    const { legErrorNm, effortCost, tiny, stepIterations } = muscles.constants;
-    this.leg = new BoundedLeastSquares(legErrorNm.length, perLeg, effortCost, tiny, stepIterations);
+    const { legErrorNm, tiny, stepIterations } = muscles.constants;
+    this.leg = new BoundedLeastSquares(legErrorNm.length, perLeg, settings.effortCost, tiny, stepIterations);
     // The real muscles answer for the hinges that have no pair. Pairs then make up their own hinges.
     this.weights = legHinges.map((hinges) =>
       hinges.map((hinge, row) => Number(!paired.includes(hinge)) / legErrorNm[row]),
@@ -31,6 +34,7 @@ export class Allocator {
     this.rising = new Float64Array(count);
     this.falling = new Float64Array(count);
     this.result = new Float64Array(count);
+    this.dear = new Float64Array(perLeg);
   }
 
   /** The activations that would give `torqueNm`, with all the time to reach them. It uses up `torqueNm`. */
@@ -51,8 +55,9 @@ export class Allocator {
    * The excitations that take the activations `now` nearest to `torqueNm` within the horizon. It uses up
    * `torqueNm`. A muscle lets go slowly, so a quick reversal comes from its opponent pulling harder meanwhile.
    */
-  excitations(torqueNm: Float64Array, now: Float64Array, tone: number, duals: Vector): Float64Array {
+  excitations(torqueNm: Float64Array, now: Float64Array, duals: Vector): Float64Array {
     const { muscles, rising, falling, result } = this;
+    const { tone } = this.settings;
     const { horizonSeconds, stepIterations } = muscles.constants;
     for (let i = 0; i < muscles.count; i++) {
       const sluggishness = 0.5 + 1.5 * clamp(now[i], 0, 1);
@@ -77,7 +82,7 @@ export class Allocator {
     duals: Vector,
     iterations: number,
   ): void {
-    const { muscles, leg, low, high, result } = this;
+    const { muscles, leg, low, high, result, dear } = this;
     const { perLeg, legLeversM, activeN, passiveN } = muscles;
     muscles.pull();
     for (let side = 0; perLeg && side < this.legHinges.length; side++) {
@@ -85,21 +90,26 @@ export class Allocator {
       const first = muscles.firstLegMuscle + side * perLeg;
       const firstRow = side * hinges.length;
       for (let i = 0; i < perLeg; i++) {
-        leg.low[i] = low[first + i];
-        leg.high[i] = high[first + i];
-        leg.start[i] = start[first + i];
+        // The solver charges the same for every unknown, so a strained muscle's is given a smaller unit.
+        const began = start[first + i];
+        dear[i] = Math.sqrt(1 + this.settings.strainCost * began * began * Math.max(began, 0));
+        leg.rest[i] = dear[i] * rest;
+        leg.low[i] = dear[i] * low[first + i];
+        leg.high[i] = dear[i] * high[first + i];
+        leg.start[i] = dear[i] * began;
       }
       for (let row = 0; row < hinges.length; row++) {
         const weight = this.weights[side][row];
         for (let i = 0, at = (firstRow + row) * perLeg; i < perLeg; i++, at++) {
-          leg.matrix[row * perLeg + i] = legLeversM[at] * activeN[first + i] * weight;
+          leg.matrix[row * perLeg + i] = (legLeversM[at] * activeN[first + i] * weight) / dear[i];
           wantedNm[hinges[row]] -= legLeversM[at] * passiveN[first + i];
         }
         leg.wanted[row] = wantedNm[hinges[row]] * weight;
         leg.duals[row] = duals[firstRow + row];
       }
 
-      const levels = leg.solve(rest, iterations);
+      const levels = leg.solve(iterations);
+      for (let i = 0; i < perLeg; i++) levels[i] /= dear[i];
       result.set(levels, first);
       for (let row = 0; row < hinges.length; row++) {
         duals[firstRow + row] = leg.duals[row];

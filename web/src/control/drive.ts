@@ -60,21 +60,32 @@ abstract class MuscleDrive extends Drive {
 
 /** At every physics step, the muscles are asked for the torques that the servos would give. */
 class AllocatedDrive extends MuscleDrive {
-  private readonly allocator = new Allocator(this.muscles, this.view.constants.legHinges);
+  private readonly allocator = new Allocator(this.muscles, this.view.constants.legHinges, this.settings);
   private readonly torqueNm = new Float64Array(this.view.constants.hinges.length);
 
   begin(state: ControlState): void {
     // Muscles are tensed for the lengths that the pose gives them.
     this.view.world.forward();
-    const torqueNm = this.servoTorque(this.targets(state));
+    state.glideTargets = this.targets(state);
+    const torqueNm = this.servoTorque(state.glideTargets);
     this.activate(this.allocator.settled(torqueNm, this.settings.tone, state.legDuals.fill(0)));
   }
 
   control(state: ControlState): Control {
     const { allocator, view, settings } = this;
     const targets = this.targets(state);
-    return () =>
-      allocator.excitations(this.servoTorque(targets), view.activation, settings.tone, state.legDuals);
+    const excite = () => allocator.excitations(this.servoTorque(targets), view.activation, state.legDuals);
+    if (!settings.glides) return excite;
+    // A clip's targets are for the middle of the tick.
+    const first = state.glideTargets;
+    const last = targets.map((target, i) => target + (view.constants.tickSeconds / 2) * state.referenceSpeeds[i]);
+    state.glideTargets = last;
+    let step = 0;
+    return () => {
+      const share = (step++ + 0.5) / view.world.substeps;
+      for (let i = 0; i < targets.length; i++) targets[i] = first[i] + share * (last[i] - first[i]);
+      return excite();
+    };
   }
 
   /** What the servos would give, were they there. */

@@ -33,7 +33,7 @@ export function askedVelocity(state: ControlState, library: Library, settings: C
   let dash = clamp((push - settings.dashStick) / (settings.fullDashStick - settings.dashStick), 0, 1);
   if (settings.flow) {
     const { gentleTurn, tooFastToTurn } = library.constants.flow;
-    dash *= Number(Math.abs(turn) <= gentleTurn);
+    dash *= Number(Math.abs(turn) <= gentleTurn && settings.flow.dashes !== false);
     const most = clamp(1 - (state.velocity[0] - speed.forward) / tooFastToTurn, gentleTurn, 1);
     turn = clamp(turn, -most, most);
   }

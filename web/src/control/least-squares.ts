@@ -13,9 +13,10 @@ function dot(first: Float64Array, second: Float64Array): number {
  * `start`. Newton's method runs on the dual, which has one unknown a row instead of one a column.
  */
 export class BoundedLeastSquares {
-  /** Row by row. Fill this and the next five in, then call `solve`. */
+  /** Row by row. Fill this and the next six in, then call `solve`. */
   readonly matrix: Float64Array;
   readonly wanted: Float64Array;
+  readonly rest: Float64Array;
   readonly low: Float64Array;
   readonly high: Float64Array;
   readonly start: Float64Array;
@@ -37,6 +38,7 @@ export class BoundedLeastSquares {
   ) {
     this.matrix = new Float64Array(rows * columns);
     this.wanted = new Float64Array(rows);
+    this.rest = new Float64Array(columns);
     this.low = new Float64Array(columns);
     this.high = new Float64Array(columns);
     this.start = new Float64Array(columns);
@@ -49,16 +51,16 @@ export class BoundedLeastSquares {
   }
 
   /** The answer lasts until the next call. */
-  solve(rest: number, iterations: number): Float64Array {
+  solve(iterations: number): Float64Array {
     const { rows, duals, step } = this;
-    this.slope(rest);
+    this.slope();
     for (let done = 0; done < iterations; done++) {
       this.newtonStep();
       const share = this.share(done < this.secantSteps);
       for (let row = 0; row < rows; row++) duals[row] += share * step[row];
-      this.slope(rest);
+      this.slope();
     }
-    return this.noWorseThanStart(rest);
+    return this.noWorseThanStart();
   }
 
   /**
@@ -80,13 +82,13 @@ export class BoundedLeastSquares {
   }
 
   /** Sets `unbounded`, `x` and `uphill` for the present duals. */
-  private slope(rest: number): void {
-    const { rows, columns, matrix, x, duals: at } = this;
+  private slope(): void {
+    const { rows, columns, matrix, rest, x, duals: at } = this;
     for (let i = 0; i < columns; i++) {
       let sum = 0;
       for (let row = 0; row < rows; row++) sum += at[row] * matrix[row * columns + i];
-      this.unbounded[i] = rest + sum;
-      x[i] = clamp(rest + sum, this.low[i], this.high[i]);
+      this.unbounded[i] = rest[i] + sum;
+      x[i] = clamp(this.unbounded[i], this.low[i], this.high[i]);
     }
     for (let row = 0; row < rows; row++) {
       this.uphill[row] = this.wanted[row] - this.product(row, x) - this.effortCost * at[row];
@@ -102,10 +104,10 @@ export class BoundedLeastSquares {
 
   /** The curvature is symmetric and positive definite, so elimination needs one triangle and no pivots. */
   private newtonStep(): void {
-    const { rows, columns, matrix, curvature, step, x } = this;
+    const { rows, columns, matrix, curvature, step, unbounded } = this;
     curvature.fill(0);
     for (let i = 0; i < columns; i++) {
-      if (x[i] <= this.low[i] || x[i] >= this.high[i]) continue;
+      if (unbounded[i] < this.low[i] || unbounded[i] >= this.high[i]) continue;
       for (let row = 0; row < rows; row++) {
         const gain = matrix[row * columns + i];
         if (gain === 0) continue;
@@ -129,13 +131,13 @@ export class BoundedLeastSquares {
   }
 
   /** An unfinished dual can give a wild answer, so go only as far towards it as helps. */
-  private noWorseThanStart(rest: number): Float64Array {
-    const { rows, columns, start, effortCost, x: move } = this;
+  private noWorseThanStart(): Float64Array {
+    const { rows, columns, rest, start, effortCost, x: move } = this;
     let gain = 0;
     let cost = this.tiny;
     for (let i = 0; i < columns; i++) {
       move[i] -= start[i];
-      gain += effortCost * (rest - start[i]) * move[i];
+      gain += effortCost * (rest[i] - start[i]) * move[i];
       cost += effortCost * move[i] * move[i];
     }
     for (let row = 0; row < rows; row++) {

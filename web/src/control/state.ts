@@ -45,6 +45,7 @@ export class ControlState {
   down = false;
   downTicks = 0;
   correction: Vector;
+  glideTargets: Vector;
   /** (side, the leg's hinges), flat. */
   legDuals: Vector;
 
@@ -56,6 +57,7 @@ export class ControlState {
     this.blendOffset = zeros(rowWidth);
     this.referenceSpeeds = zeros(hinges.length);
     this.correction = zeros(actions);
+    this.glideTargets = zeros(hinges.length);
     this.legDuals = zeros(legHinges.flat().length);
   }
 

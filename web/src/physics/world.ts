@@ -24,6 +24,7 @@ export class World {
   readonly model: MjModel;
   readonly data: MjData;
   readonly timestep: number;
+  readonly substeps: number;
   readonly gravity: Vector;
   readonly hasRopes: boolean;
   readonly footSensors: string[];
@@ -55,6 +56,7 @@ export class World {
     this.scratch = new mujoco.MjData(this.model);
     const { opt } = this.model;
     this.timestep = opt.timestep;
+    this.substeps = Math.round(constants.tickSeconds / this.timestep);
     this.gravity = Array.from(opt.gravity);
     this.hasRopes = this.names("geom", this.model.ngeom).includes("rope_0_0");
     this.footSensors = this.names("sensor", this.model.nsensor).filter((name) =>
@@ -143,7 +145,7 @@ export class World {
     const { tickSeconds } = this.constants;
     const dueSeconds = this.data.time + tickSeconds;
     this.holdCube();
-    for (let substep = 0; substep < Math.round(tickSeconds / this.timestep); substep++) {
+    for (let substep = 0; substep < this.substeps; substep++) {
       beforeSubstep();
       this.mujoco.mj_step(this.model, this.data);
       afterSubstep(substep);

@@ -5,4 +5,7 @@ export interface DriveSettings {
   resting: number[];
   reflexGain: number;
   reflexSeconds: number;
+  glides: boolean;
+  effortCost: number;
+  strainCost: number;
 }

@@ -15,6 +15,8 @@ export interface FlowSettings {
   patienceTicks: number;
   lyingTicks: number;
   sparesLimits?: boolean;
+  /** Older files have none, and dash. */
+  dashes?: boolean;
 }
 
 export interface ControlSettings {

@@ -54,7 +54,8 @@ export class Controls {
 
   private fitPolicy(): void {
     const { fighter, offersPads } = this.game;
-    this.stick.markDash(fighter.controller.settings.dashStick);
+    const { flow, dashStick } = fighter.controller.settings;
+    this.stick.markDash(flow?.dashes === false ? null : dashStick);
     document.body.classList.toggle("no-techniques", !fighter.techniques.length);
     element("pads").hidden = !offersPads;
   }

@@ -21,10 +21,11 @@ export class Stick {
     window.addEventListener("blur", () => this.letGo());
   }
 
-  /** Draw the dotted circle at the push beyond which he dashes. */
-  markDash(push: number): void {
-    this.dashPush = push;
-    this.pad.style.setProperty("--dash", String(push));
+  /** Draw the dotted circle at the push beyond which he dashes, or none if he has no dash. */
+  markDash(push: number | null): void {
+    this.dashPush = push ?? Infinity;
+    this.pad.style.setProperty("--dash", String(push ?? 1));
+    this.pad.classList.toggle("no-dash", push === null);
   }
 
   get held(): boolean {

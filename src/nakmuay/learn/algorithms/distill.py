@@ -20,6 +20,8 @@ from nakmuay.learn.algorithms.motor_task import Experience, gather, joined
 from nakmuay.learn.algorithms.networks import Params, forward, predict
 from nakmuay.learn.algorithms.optimiser import Fit, descend
 from nakmuay.learn.algorithms.ppo_config import PpoConfig
+from nakmuay.learn.algorithms.tutor import Tutor
+from nakmuay.learn.drive_config import TutorConfig
 from nakmuay.policy.policy import Policy
 from nakmuay.task.black_box import Wreck
 from nakmuay.task.curriculum import Curriculum
@@ -61,6 +63,9 @@ class Distiller:
             self._places.append(
                 RingEnvironment(student, task, config.rings, self._environment.random, threads)
             )
+        self._tutor = None
+        if config.direct:
+            self._tutor = Tutor(faculty.teachers[0], TutorConfig(), student, self._environment)
         self._learner, self._recent = ppo.Learner.of(student.actor, student.critic, HINTS, 0), Curriculum()
         self._memory = Memory(config.memory, len(student.mean), student.actions)
         self.steps = 0
@@ -100,6 +105,8 @@ class Distiller:
 
     def _gathered(self, place: Environment | RingEnvironment, noise: Gaussian) -> Experience:
         def label(observation: Floats) -> Floats:
+            if self._tutor:
+                return self._tutor.label()
             parts = zip(np.split(observation, len(place.controllers)), place.controllers, strict=True)
             return np.concatenate(
                 [self._faculty.label(self._student, rows, each.state) for rows, each in parts]
@@ -111,7 +118,8 @@ class Distiller:
         )
 
     def _worlds_arrays(self) -> dict[str, Floats]:
-        return {name: array for place in self._places for name, array in place.arrays().items()}
+        arrays = {name: array for place in self._places for name, array in place.arrays().items()}
+        return arrays | ({"tutor": self._tutor.correction} if self._tutor else {})
 
     def _imitated(self, fit: Fit, rate: float) -> tuple[Fit, float]:
         config, random = self._config, self._environment.random
@@ -136,7 +144,8 @@ class Distiller:
         self.steps, self._recent.history = facts["steps"], facts["recent"]
         self._memory.added = facts["remembered"] * (self.steps < self._config.total_steps)
         for name, live in (self._worlds_arrays() | self._memory.pieces()).items():
-            live[...] = arrays[name]
+            # What an older checkpoint lacks is something that its run had no use for.
+            live[...] = arrays.get(name, live)
         for place in self._places:
             place.restored()
         self._environment.random.bit_generator.state = facts["random"]

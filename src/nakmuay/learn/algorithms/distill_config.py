@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from nakmuay.errors import require_count, require_number
+from nakmuay.errors import InputError, require_count, require_number
 from nakmuay.task.config import TaskConfig
 
 # Some shoves are too hard to hold, so that the critic sees falls as well as recoveries.
@@ -43,12 +43,16 @@ class DistillConfig:
     """Beside the worlds. In each, two of him trade strikes. It needs teachers who have learnt `task.flow`."""
     recovery_teacher: int = 1
     """Which teacher, counted from 1, answers when he is off balance or stepping back into the stance."""
+    direct: bool = False
+    """He gives one excitation a muscle, and learns those that the solver finds for his one teacher."""
 
     def __post_init__(self) -> None:
         require_count("seed", self.seed, 0, 2**32 - 1)
         for name in ("total_steps", "worlds", "horizon", "updates", "batch"):
             require_count(name, getattr(self, name), 1)
         require_count("rings", self.rings)
+        if self.direct and self.rings:
+            raise InputError("A student with direct drive cannot have rings.")
         require_count("memory", self.memory, (self.worlds + 2 * self.rings) * self.horizon)
         for width in (*self.hidden, *self.critic_hidden):
             require_count("hidden", width, 1, 4096)

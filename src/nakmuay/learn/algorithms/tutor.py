@@ -1,4 +1,4 @@
-"""A servo policy beside a directly driven one: his joint torques, turned into that one's actions."""
+"""A policy that gives joint targets, beside a directly driven one: his joint torques, turned into that one's actions."""
 
 import numpy as np
 
@@ -10,21 +10,21 @@ from nakmuay.control.muscles import Muscles
 from nakmuay.errors import InputError
 from nakmuay.learn.drive_config import TutorConfig
 from nakmuay.motion.clip import COLUMNS
-from nakmuay.policy.file import load_policy
 from nakmuay.policy.policy import Policy
 from nakmuay.task.environment import Environment
 
 
 class Tutor:
-    def __init__(self, config: TutorConfig, pupil: Policy, environment: Environment) -> None:
-        self._teacher, self._config = load_policy(config.policy, "servo"), config
-        self._pupil, self._environment = pupil, environment
+    def __init__(self, teacher: Policy, config: TutorConfig, pupil: Policy, environment: Environment) -> None:
+        self._teacher, self._config, self._pupil, self._environment = teacher, config, pupil, environment
+        if teacher.drive.direct:
+            raise InputError(f"The tutor {config.policy} must give joint targets, and not excitations.")
         if unknown := [name for name in pupil.buttons if name not in self._teacher.buttons]:
             raise InputError(f"The tutor {config.policy} has no button {unknown[0]!r} to show.")
         self._buttons = np.equal.outer(
             np.array(pupil.buttons, object), np.array(self._teacher.buttons, object)
         ).astype(float)
-        self._allocator = Allocator(Muscles(environment.controller.view, pupil.body))
+        self._allocator = Allocator(Muscles(environment.controller.view, pupil.body), pupil.drive)
         self._taught = np.isin(pupil.drive.action_regions(pupil.body), config.regions)
         self._resting = np.array(pupil.drive.resting)
         self.correction = np.zeros((environment.worlds.count, len(HINGES)))

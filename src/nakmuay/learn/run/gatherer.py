@@ -10,6 +10,7 @@ from nakmuay.learn.algorithms.hindsight import Hindsight
 from nakmuay.learn.algorithms.motor_task import Experience, gather, joined
 from nakmuay.learn.algorithms.tutor import Tutor
 from nakmuay.learn.recipe import Recipe
+from nakmuay.policy.file import load_policy
 from nakmuay.policy.policy import Policy
 from nakmuay.task.curriculum import Curriculum
 from nakmuay.task.environment import Environment
@@ -29,7 +30,9 @@ class Gatherer:
     def __init__(self, recipe: Recipe, start: Policy, worlds: int, seed: int, threads: int) -> None:
         self._start, self._horizon = start, recipe.ppo.horizon
         self.environment = Environment(start, recipe.task, worlds, seed, threads, recipe.physics)
-        self.tutor = Tutor(recipe.tutor, start, self.environment) if recipe.tutor.policy else None
+        self.tutor = None
+        if recipe.tutor.policy:
+            self.tutor = Tutor(load_policy(recipe.tutor.policy), recipe.tutor, start, self.environment)
         self._hindsight = Hindsight(self.environment) if recipe.ppo.hindsight_cost else None
         if self.tutor and recipe.ppo.rings:
             raise InputError("A run with a tutor cannot have ppo.rings.")

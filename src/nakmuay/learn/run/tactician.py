@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from nakmuay.arrays import Floats, Ints
+from nakmuay.errors import InputError
 from nakmuay.learn.algorithms import ppo
 from nakmuay.learn.algorithms.distributions import Categorical
 from nakmuay.learn.algorithms.initial import random_network
@@ -33,10 +34,16 @@ _WEANED_AFTER_SHARE, _WEANED_PAY = 2 / 3, 0.25
 
 def starting_tactics(recipe: Sparring) -> Tactics:
     known, random = Repertoire.of(load_policy(recipe.fighter)), np.random.default_rng(recipe.seed)
-    actor, critic = (
-        random_network((known.input_size, *recipe.hidden, n), random) for n in (len(known.actions), 1)
-    )
-    actor.layers[-1][1][: len(STEPS)] = _FIRST_STEPPING_LOGIT
+    if recipe.start_tactics:
+        start = load_tactics(recipe.start_tactics)
+        if start.repertoire != known:
+            raise InputError(f"{recipe.start_tactics} knows other buttons than {recipe.fighter} has.")
+        actor, critic = start.actor, start.critic
+    else:
+        actor, critic = (
+            random_network((known.input_size, *recipe.hidden, n), random) for n in (len(known.actions), 1)
+        )
+        actor.layers[-1][1][: len(STEPS)] = _FIRST_STEPPING_LOGIT
     return Tactics(known, actor, critic, recorded(recipe), recipe.seed, provenance=provenance(recipe))
 
 
