@@ -16,8 +16,8 @@ from nakmuay.control.linear import MANY_WORLDS
 from nakmuay.learn.drive_config import DriveConfig
 from nakmuay.measure import muscles as measures
 from nakmuay.measure.balance import quiet_stance
-from nakmuay.measure.techniques import technique_trials
 from nakmuay.measure.strain import StrainGauge
+from nakmuay.measure.techniques import technique_trials
 from nakmuay.physics.cpu import CpuWorlds
 from nakmuay.policy.file import load_policy
 
@@ -130,7 +130,9 @@ def test_a_cost_on_strain_keeps_muscles_from_saturating():
     assert charged.saturated_muscles < 0.6 * free.saturated_muscles
 
 
-@pytest.mark.parametrize(("body", "total"), [("joint-muscles", 17.017), ("myoleg26", 16.597), ("myoleg80", 23.246)])
+@pytest.mark.parametrize(
+    ("body", "total"), [("joint-muscles", 17.017), ("myoleg26", 16.597), ("myoleg80", 23.246)]
+)
 def test_a_policy_of_format_1_works_its_muscles_as_it_always_has(body, total):
     fighter = Fighter(dataclasses.replace(load_policy("first-student"), body=body))
     fighter.press("jab")

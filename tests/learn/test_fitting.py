@@ -29,7 +29,9 @@ def test_a_teep_on_real_legs_is_slower_and_within_their_range_but_still_fast_eno
     teep = load_technique("teep")
     keyframed, fitted = solve(teep), solve_for("myoleg26", teep)
     hip = HINGE_NAMES.index("left_hip_flex")
-    most = [np.degrees(np.array(each.variants)[..., HINGE_ANGLES][..., hip].max()) for each in (keyframed, fitted)]
+    most = [
+        np.degrees(np.array(each.variants)[..., HINGE_ANGLES][..., hip].max()) for each in (keyframed, fitted)
+    ]
     assert most[0] > 125 > 113 > most[1]
     assert fitted.technique.seconds > 1.1 * teep.seconds
     before, after = (shortfalls_seconds("myoleg26", each.middle, [1])[0] for each in (keyframed, fitted))
@@ -37,7 +39,9 @@ def test_a_teep_on_real_legs_is_slower_and_within_their_range_but_still_fast_eno
     assert arrival_speed(fitted.middle, fitted.technique.strike) > teep.strike.speed
 
 
-@pytest.mark.parametrize(("body", "dashes"), [("joint-muscles", True), ("myoleg26", False), ("myoleg80", False)])
+@pytest.mark.parametrize(
+    ("body", "dashes"), [("joint-muscles", True), ("myoleg26", False), ("myoleg80", False)]
+)
 def test_a_body_without_the_dash_walks_when_the_stick_asks_for_it(body, dashes):
     fighter = Fighter(body=body)
     fighter.walk(1, 0)

@@ -13,7 +13,7 @@ from nakmuay.learn.algorithms.distill import Distiller
 from nakmuay.learn.algorithms.faculty import Faculty
 from nakmuay.learn.assemble import starting_policy, starting_student
 from nakmuay.learn.drive_config import DriveConfig
-from nakmuay.learn.recipe import Distillation, load_recipe
+from nakmuay.learn.recipe import Distillation, Recipe, load_recipe
 from nakmuay.learn.resting import reference_torque
 from nakmuay.learn.run.trainer import Trainer
 from nakmuay.measure.muscles import Standing, seconds_to_fold
@@ -72,6 +72,13 @@ def test_direct_drive_defaults_to_relaxed_arms_a_reflex_and_no_filter(recipe, di
 def test_a_run_keeps_the_reflex_of_the_policy_that_it_starts_from(recipe, direct, tmp_path):
     save_policy(with_drive(direct, reflex_gain=0), path := tmp_path / "direct.safetensors")
     assert starting_policy(dataclasses.replace(recipe, start_from=str(path))).drive.reflex_gain == 0
+
+
+@pytest.mark.parametrize(("body", "refitted"), [("myoleg26", False), ("servo", True)])
+def test_a_run_keeps_the_fibres_of_a_policy_from_the_same_body(body, refitted, tmp_path):
+    save_policy(dataclasses.replace(load_policy("stance"), body=body), path := tmp_path / "old.safetensors")
+    drive = starting_policy(Recipe(body="myoleg26", start_from=str(path))).drive
+    assert (drive.refitted_fibres, drive.glides) == (refitted, refitted)
 
 
 def test_a_tutored_run_resumes_exactly(recipe, direct):

@@ -16,7 +16,6 @@ from support.tiny_run import FORMAT_1, RECIPE, contents, no_pictures, signal_at,
 
 WITHOUT_PROVENANCE = {
     "stance", "teacher-balance", "teacher-footwork", "teacher-hands", "teacher-legs", "first-student",
-    "joint-muscles", "myoleg26", "myoleg80",
 }  # fmt: skip
 """These were trained before policies recorded what made them. Take a name off when it is retrained."""
 

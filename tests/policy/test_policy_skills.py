@@ -19,17 +19,17 @@ def test_a_shipped_policy_has_the_skills_of_all_its_training(name, walks):
         "stance",
         *["footwork"] * walks,
         *policy.buttons,
-        *["rising"] * (name == "servo"),
+        *["rising"] * (name == "servo" or name == policy.body),
     )
 
 
 def test_a_format_1_run_keeps_inherited_skills_but_not_a_button_that_was_never_pressed(tmp_path):
-    with safetensors.safe_open(find_policy("myoleg26"), framework="numpy") as file:
-        metadata = {"nakmuay": file.metadata()["nakmuay"].replace('from": "servo"', 'from": "my-run"')}
-    tensors = safetensors.numpy.load_file(find_policy("myoleg26"))
+    with safetensors.safe_open(find_policy("first-student"), framework="numpy") as file:
+        metadata = file.metadata()
+    tensors = safetensors.numpy.load_file(find_policy("first-student"))
     tensors["actor.0.weights"][-1] = 0
     safetensors.numpy.save_file(tensors, tmp_path / "policy.safetensors", metadata)
-    assert load_policy(tmp_path).skills == ("stance", "footwork", *load_policy("myoleg26").buttons[:-1])
+    assert load_policy(tmp_path).skills == ("stance", "footwork", *load_policy("first-student").buttons[:-1])
 
 
 def test_a_new_file_says_its_skills_and_provenance(student, tmp_path):

@@ -5,6 +5,8 @@ import pytest
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 from nakmuay import Bout, Fighter, InputError
+from nakmuay.learn.recipe import Sparring
+from nakmuay.learn.run.tactician import starting_tactics
 from nakmuay.policy import checksum
 from nakmuay.sparring import parallel_env
 from nakmuay.sparring.config import LeagueConfig
@@ -45,7 +47,7 @@ def test_he_sees_a_strike_a_fifth_of_a_second_late_and_a_waiting_press_not_at_al
 
 
 def test_he_does_not_strike_from_out_of_range_or_with_a_button_that_was_never_learnt(champion):
-    bout = Bout(red_body="myoleg26")
+    bout = Bout(red_policy="first-student")
 
     def possible():
         chances = champion.chances(reds_sight(bout))[0]
@@ -86,6 +88,14 @@ def test_ratings_are_elo_with_the_first_script_fixed():
     assert (league.rating, league.ratings[1]) == (1004, 1000)
     league.record(2, 0.0)
     assert league.rating + league.ratings[2] == pytest.approx(2004) and league.rating < 1000
+
+
+def test_a_run_can_start_from_other_tactics_that_know_the_same_buttons(champion):
+    start = starting_tactics(Sparring(start_tactics="champion"))
+    np.testing.assert_array_equal(start.actor.layers[0][0], champion.actor.layers[0][0])
+    assert start.provenance["inputs"]["start_tactics"] in start.provenance["ancestors"]
+    with pytest.raises(InputError, match="knows other buttons"):
+        starting_tactics(Sparring(start_tactics="champion", fighter="first-student"))
 
 
 @pytest.mark.slow

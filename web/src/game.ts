@@ -12,8 +12,8 @@ import { PadRound } from "./pad-round";
 import type { ClipInfo } from "./policy/policy";
 import { Presses } from "./presses";
 
-/** How long a fighter who cannot get up lies there before he is reset. */
-const SECONDS_DOWN = 2;
+/** How long he stays on the floor before he is reset: if he cannot try to get up, and if he tries in vain. */
+const [SECONDS_DOWN, SECONDS_TRYING] = [2, 15];
 const SLOW_MOTION_RATE = 0.25;
 const CUBE_KG = [4, 6];
 const CUBE_SPEED = [6.5, 8];
@@ -147,10 +147,12 @@ export class Game {
     else this.stepFighter();
     this.ticks++;
     this.emit("tick");
-    const helpless = !match && fighter.mode === "down" && !fighter.policy.rising;
+    const floored = !match && (fighter.mode === "down" || fighter.mode === "rising");
     // Nobody gets up in a world that has blown up.
-    this.ticksDown = helpless || (match?.bout ?? fighter).arena.diverged ? this.ticksDown + 1 : 0;
-    if (this.ticksDown > SECONDS_DOWN / fighter.world.constants.tickSeconds) this.standUp();
+    const { diverged } = (match?.bout ?? fighter).arena;
+    this.ticksDown = floored || diverged ? this.ticksDown + 1 : 0;
+    const seconds = fighter.policy.rising && !diverged ? SECONDS_TRYING : SECONDS_DOWN;
+    if (this.ticksDown > seconds / fighter.world.constants.tickSeconds) this.standUp();
   }
 
   reset(): void {

@@ -66,7 +66,9 @@ class LegMuscle:
 
     def refitted(self) -> "LegMuscle":
         """With the least change to its fibres and its tendon that keeps the fibres within `FIBRE_RANGE`."""
-        short, long = ((metres - self.tendon_length_m) / self.optimal_length_m for metres in self.path_range_m)
+        short, long = (
+            (metres - self.tendon_length_m) / self.optimal_length_m for metres in self.path_range_m
+        )
         shortest = max(short, FIBRE_RANGE[0])
         # A shorter tendon alone will do, until it leaves the fibres stretched and pulling by themselves.
         longest = min(max(long, min(long + shortest - short, _UNSTRAINED_LENGTH)), FIBRE_RANGE[1])

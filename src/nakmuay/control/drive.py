@@ -85,10 +85,12 @@ class AllocatedDrive(MuscleDrive):
 
     def control(self) -> Control:
         targets = iter(self._targets_by_step())
-        return lambda: self._allocator.excitations(servo_torque(next(targets), self._view), self._state.leg_duals)
+        return lambda: self._allocator.excitations(
+            servo_torque(next(targets), self._view), self._state.leg_duals
+        )
 
     def _targets_by_step(self) -> list[Floats]:
-        """Muscles tense faster than they relax, so a target that jumps at every tick pumps both of a pair up."""
+        """Muscles tense faster than they relax, so a target that jumps would pump both of a pair up."""
         state, targets, steps = self._state, self._targets(), self._view.worlds.substeps
         if not self._settings.glides:
             return [targets] * steps

@@ -99,7 +99,9 @@ class Muscles:
         """What the hinges (n, 48) would get from these activations."""
         pull, torque = self.pull(), np.zeros((len(activation), len(HINGES)))
         force = pull.active * activation + pull.passive
-        torque[:, self.paired] = (force[:, self.pairs] * self.pair_levers_m).reshape(len(force), -1, 2).sum(axis=2)
+        torque[:, self.paired] = (
+            (force[:, self.pairs] * self.pair_levers_m).reshape(len(force), -1, 2).sum(axis=2)
+        )
         if pull.leg_levers_m is not None:
             torque[:, LEG_HINGES] += product(pull.leg_levers_m, self.of_legs(force))
         return torque

@@ -21,8 +21,8 @@ from nakmuay.learn.resting import resting_excitations
 from nakmuay.motion.clip import FOOTWORK, RISING, STANCE, Clip
 from nakmuay.motion.footwork import solve_footwork
 from nakmuay.motion.rising import solve_rising
-from nakmuay.motion.solve import solve
-from nakmuay.motion.technique import load_technique
+from nakmuay.motion.solve import Solution, solve
+from nakmuay.motion.technique import Technique, load_technique
 from nakmuay.policy.drive import DriveSettings
 from nakmuay.policy.file import load_policy
 from nakmuay.policy.file import shipped_names as shipped_policies
@@ -55,7 +55,7 @@ def starting_policy(recipe: Recipe) -> Policy:
         )
     direct = recipe.drive.kind == "direct"
     source = load_start(recipe.start_from, recipe.body, direct) if recipe.start_from else None
-    buttons = [solve_for(recipe.body, technique).clip() for technique in techniques]
+    buttons = [solved(technique, recipe.body, source).clip() for technique in techniques]
     if source is None:
         clips = [solve(load_technique(STANCE)).clip(), solve_footwork(), *buttons]
         policy = fresh_policy(recipe.body, clips, recipe.hidden, recipe.hidden, recipe.seed)
@@ -84,6 +84,10 @@ def starting_policy(recipe: Recipe) -> Policy:
             raise InputError("task.rise_share needs task.flow.")
         policy = dataclasses.replace(policy, rising=solve_rising())
     drive = recipe.drive.settings(recipe.body, policy.drive.resting, policy.drive.reflex_gain)
+    if source and source.body == recipe.body:
+        # A policy is only right in the muscles that he learnt in.
+        kept_muscles = {name: getattr(source.drive, name) for name in ("refitted_fibres", "glides")}
+        drive = dataclasses.replace(drive, **kept_muscles)
     policy, lag = dataclasses.replace(policy, body=recipe.body, drive=drive), recipe.drive.filter_seconds
     if lag is None and direct and source is None:
         lag = 0  # Muscles have a lag of their own.
@@ -95,12 +99,20 @@ def starting_policy(recipe: Recipe) -> Policy:
     return _labelled(policy.with_skills(*_practised(recipe.task, policy)), recipe)
 
 
+def solved(technique: Technique, body: str, start: Policy | None) -> Solution:
+    """For a run in `body`. A policy whose fibres were never refitted has all its clips as keyframed."""
+    unfitted = start and start.body == body and not start.drive.refitted_fibres
+    return solve(technique) if unfitted else solve_for(body, technique)
+
+
 def starting_student(recipe: Distillation, faculty: Faculty) -> Policy:
     first = faculty.teachers[0]
     drive, settings = first.drive, faculty.settings
     if recipe.direct:
         if len(faculty.teachers) > 1 or first.drive.direct or first.body not in MUSCLE_BODIES:
-            raise InputError("A student with direct drive needs one teacher, with muscles and allocated drive.")
+            raise InputError(
+                "A student with direct drive needs one teacher, with muscles and allocated drive."
+            )
         config = DriveConfig("direct", strengths=drive.strengths)
         drive = config.settings(first.body, resting_excitations(config, first))
         # Muscles have a lag of their own.

@@ -53,7 +53,11 @@ class DriveConfig:
             # Teachers must have the same drive, whichever release trained them.
             return drive
         return replace(
-            drive, refitted_fibres=True, glides=True, effort_cost=self.effort_cost, strain_cost=self.strain_cost
+            drive,
+            refitted_fibres=True,
+            glides=True,
+            effort_cost=self.effort_cost,
+            strain_cost=self.strain_cost,
         )
 
 

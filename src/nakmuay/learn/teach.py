@@ -12,6 +12,7 @@ from nakmuay.body.muscles import MUSCLE_BODIES
 from nakmuay.destination import OutFolder
 from nakmuay.errors import InputError, require_count
 from nakmuay.learn.algorithms.distill_config import REFRESHING
+from nakmuay.learn.assemble import solved
 from nakmuay.learn.drive_config import DriveConfig
 from nakmuay.learn.provenance import digest
 from nakmuay.learn.recipe import Distillation, Recipe, load_recipe
@@ -28,7 +29,7 @@ from nakmuay.measure.trial import AFTERMATH_SECONDS
 from nakmuay.motion.clip import FOOTWORK, RISING, STANCE
 from nakmuay.motion.mocap.preview import read_original
 from nakmuay.motion.preview import strip_at, telling_frames
-from nakmuay.motion.solve import Solution, solve
+from nakmuay.motion.solve import Solution
 from nakmuay.motion.technique import Technique, load_technique, require_button_name, technique_path
 from nakmuay.policy.file import encode_policy, find_policy, load_policy
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
@@ -114,12 +115,12 @@ def teach(
     technique = load_technique(technique_file)
     teaching, distilling = RunFolder(out / _TEACHER_FOLDER), RunFolder(out / _STUDENT_FOLDER)
     require_button_name(technique.name)
-    solution = solve(technique)
-    original = read_original(Path(technique_file), len(solution.middle))
     if resume:
         lesson = _resumed(out, technique, str(technique_file), start_from, seed)
     else:
         lesson = _planned(technique, str(technique_file), find_policy(start_from), seed or 0)
+    solution = solved(technique, lesson.teacher.body, load_policy(lesson.source))
+    original = read_original(Path(technique_file), len(solution.middle))
     carrying_on = resume and teaching.resumable and teaching.latest.recipe(Recipe) == lesson.teacher
     if carrying_on and teaching.latest.policy.exists():
         _require_same(load_policy(teaching.latest.policy), solution, technique_file)
@@ -170,11 +171,11 @@ def teach(
             tracking(solution, poses),
             _aimed(learnt, technique, 2 if steps else _AIMED_THROWS, 0, threads),
         )
-        frames = telling_frames(solution.middle, technique.strike)
+        frames = telling_frames(solution.middle, strike := solution.technique.strike)
         strips = [
             *([original.strip(frames)] if original else []),
-            strip_at(solution.middle, frames, "as taught", technique.strike),
-            strip_at(poses[: len(solution.middle)], frames, "as he throws it", technique.strike, target),
+            strip_at(solution.middle, frames, "as taught", strike),
+            strip_at(poses[: len(solution.middle)], frames, "as he throws it", strike, target),
         ]
         # Only now is an earlier result replaced, and all of it at once.
         results = {name: (distilling.path / name).read_bytes() for name in (POLICY, FULL_POLICY)}
@@ -277,6 +278,8 @@ def _teacher_recipe(technique: Technique, file: str, student: Policy, source: Pa
             drive.kind,
             strengths=drive.strengths,
             tone=drive.tone,
+            effort_cost=drive.effort_cost,
+            strain_cost=drive.strain_cost,
             reflex_gain=drive.reflex_gain,
             reflex_seconds=drive.reflex_seconds,
         ),

@@ -1,5 +1,6 @@
 """The measures that compare bodies and drives. docs/muscles.md defines each."""
 
+import functools
 import time
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from nakmuay.control.muscles import LEG_HINGES, Muscles
 from nakmuay.geometry import length
 from nakmuay.measure.trial import Trial, ticks
 from nakmuay.motion.clip import HEAD, POINTS
+from nakmuay.physics.worlds import Control
 from nakmuay.policy.policy import Policy
 from nakmuay.task.config import TaskConfig
 from nakmuay.task.environment import Environment
@@ -130,13 +132,12 @@ def open_loop_jab_speed(policy: Policy, antagonists: float, seed: int = 0) -> fl
     worlds.activation[:, opposing] = antagonists
     own_control = drive.control
 
-    def forced() -> Floats:
-        control = own_control()
+    def forced(control: Control) -> Floats:
         excitation = control() if callable(control) else control
         excitation[:, on], excitation[:, opposing] = 1, antagonists
         return excitation
 
-    drive.control = lambda: forced
+    drive.control = lambda: functools.partial(forced, own_control())
     trial.run(_OPEN_LOOP_SECONDS)
     fist = trial.take_trace().points[:, 0, POINTS.index("left_fist")]
     return float(length(np.diff(fist, axis=0)).max() / TICK_SECONDS)

@@ -55,7 +55,9 @@ class Policy:
     def scene(self) -> Scene:
         """The complete scene at 500 Hz, with the body that he was trained in."""
         drive, flows = self.drive, self.settings.flow is not None
-        return Scene(self.body, strengths=drive.strengths, long_bag=flows, refitted_fibres=drive.refitted_fibres)
+        return Scene(
+            self.body, strengths=drive.strengths, long_bag=flows, refitted_fibres=drive.refitted_fibres
+        )
 
     @property
     def buttons(self) -> tuple[str, ...]:

@@ -131,7 +131,7 @@ def conduct(
     stood = muscles.standing(policy, threads=threads)
     _note(run, ended, upright=stood.upright, rhythm=stood.in_rhythm, solved=summary.solved)
     open_loop = None
-    if run.drive == "allocated":
+    if run.body in MUSCLE_BODIES:
         open_loop = (muscles.open_loop_jab_speed(policy, 0.0), muscles.open_loop_jab_speed(policy, 0.5))
     result = dataclasses.replace(
         run,

@@ -131,7 +131,9 @@ def reward_terms(
         terms["joint_limits"] = _crowding_limits(controller) * ~state.surviving
     if "effort" not in unpaid and (activation := controller.view.activation).size:
         # The cube charges most for the muscles that are near their limit.
-        terms["effort"] = (activation * activation * activation).mean(axis=1) * (on_his_feet & ~state.surviving)
+        terms["effort"] = (activation * activation * activation).mean(axis=1) * (
+            on_his_feet & ~state.surviving
+        )
     return terms
 
 

@@ -78,7 +78,9 @@ class AllocatedDrive extends MuscleDrive {
     if (!settings.glides) return excite;
     // A clip's targets are for the middle of the tick.
     const first = state.glideTargets;
-    const last = targets.map((target, i) => target + (view.constants.tickSeconds / 2) * state.referenceSpeeds[i]);
+    const last = targets.map(
+      (target, i) => target + (view.constants.tickSeconds / 2) * state.referenceSpeeds[i],
+    );
     state.glideTargets = last;
     let step = 0;
     return () => {

@@ -1,4 +1,4 @@
-"""A policy that gives joint targets, beside a directly driven one: his joint torques, turned into that one's actions."""
+"""A policy with joint targets, beside a directly driven one: his torques, as that one's actions."""
 
 import numpy as np
 
