@@ -79,6 +79,8 @@ def starting_policy(recipe: Recipe) -> Policy:
             raise InputError(f"task.{name} needs task.flow.")
         flow = dataclasses.replace(policy.settings.flow, **{name: value})
         policy = dataclasses.replace(policy, settings=dataclasses.replace(policy.settings, flow=flow))
+    if not recipe.task.gets_up:
+        policy = dataclasses.replace(policy, rising=None)
     if recipe.task.rise_share and not policy.rising:
         if not policy.settings.flow:
             raise InputError("task.rise_share needs task.flow.")

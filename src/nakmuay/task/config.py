@@ -71,6 +71,8 @@ class TaskConfig:
     """Keep his servos from pushing the spine or a twisted leg into a limit. It needs `flow`, and it stays."""
     dashes: bool = True
     """False takes the dash away, for legs that cannot swing so fast. It needs `flow`, and it stays."""
+    gets_up: bool = True
+    """False takes getting up away, for a body that cannot do it."""
 
     def __post_init__(self) -> None:
         require_number("task.episode_seconds", self.episode_seconds, 0.5, 600)
@@ -81,6 +83,8 @@ class TaskConfig:
             require_number(f"task.{name}", getattr(self, name), 0, 1)
         if self.rise_share and not self.complete_scene:
             raise InputError("task.rise_share needs task.complete_scene, or he would sink through the floor.")
+        if self.rise_share and not self.gets_up:
+            raise InputError("task.rise_share must be 0 if task.gets_up is false.")
         require_number("task.first_speed_bar", self.first_speed_bar, 0.05, 1)
         if self.technique_share + self.walk_share > 1:
             raise InputError("task.technique_share and task.walk_share add up to more than 1.")
