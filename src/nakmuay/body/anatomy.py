@@ -21,7 +21,7 @@ ACTIVATION_SECONDS = 0.01
 DEACTIVATION_SECONDS = 0.04
 HIDDEN_GROUP = 3
 FIBRE_RANGE = (0.5, 1.4)
-"""In optimal lengths. Refitted fibres stay within this in every pose that the joints allow."""
+"""In optimal lengths. Refitted fibres stay within this on a grid of all the poses that the joints allow."""
 _UNSTRAINED_LENGTH = 1.2
 
 
