@@ -170,13 +170,8 @@ def test_the_first_student_has_his_own_bag_and_no_pads_and_is_reset_after_a_fall
 
 @pytest.mark.slow
 def test_one_who_tries_in_vain_to_get_up_is_reset(page):
-    start_afresh(page)
-    page.evaluate("""() => {
-      const { fighter, game } = nakmuay;
-      fighter.held.set(1, new Float32Array(512));
-      game.shove(3000, 0);
-    }""")
-    modes = step(page, 850)
+    page.evaluate("void nakmuay.fighter.held.set(1, new Float32Array(512))")
+    modes = step(page, 1000)
     fell = modes.index("down")
     assert set(modes[fell : fell + 750]) == {"down", "rising"} and modes[fell + 750] == "stance"
     page.evaluate("nakmuay.game.reset()")
