@@ -143,6 +143,12 @@ def test_a_direct_student_needs_one_teacher_with_muscles(teachers):
         starting_student(Distillation(teachers=teachers, direct=True), Faculty([*map(load_policy, teachers)]))
 
 
+@pytest.mark.parametrize("gets_up", [True, False])
+def test_a_student_gets_up_only_if_his_task_lets_him(student, gets_up):
+    recipe = Distillation(teachers=("servo",), hidden=(8, 8), task=TaskConfig(gets_up=gets_up))
+    assert (starting_student(recipe, Faculty([student])).rising is not None) == gets_up
+
+
 def test_effort_costs_as_the_cube_of_activation():
     fighter = Fighter(body="joint-muscles")
     controller = fighter.controller

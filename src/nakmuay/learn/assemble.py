@@ -125,7 +125,7 @@ def starting_student(recipe: Distillation, faculty: Faculty) -> Policy:
         hidden = recipe.hidden, recipe.critic_hidden
         student = fresh_policy(first.body, faculty.clips, *hidden, recipe.seed, drive)
     student = with_clips(student, faculty.clips, settings)
-    rising = None if recipe.direct and not recipe.task.rise_share else faculty.rising
+    rising = faculty.rising if recipe.task.gets_up else None
     student = dataclasses.replace(student, body=first.body, drive=drive, rising=rising)
     shown = {skill for teacher in faculty.teachers for skill in teacher.skills}
     return _labelled(student.with_skills(*shown & _practised(recipe.task, student)), recipe)
