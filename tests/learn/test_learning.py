@@ -100,6 +100,22 @@ def test_new_buttons_leave_the_old_behaviour_alone(stance, student):
     )
 
 
+def test_a_new_kick_s_teacher_shows_the_way_out_of_it_while_he_is_turned_away():
+    student, legs = load_policy("first-student"), load_policy("teacher-legs")
+    faculty, state = Faculty([student, legs], favoured="teep"), ControlState.zeros(3)
+    state.survive_ticks[:], state.blend_age[:] = 5, student.settings.blend_ticks
+    latest = np.array([2 + student.buttons.index(name) for name in ("teep", "teep", "low_kick")])
+    observation = np.zeros((3, len(student.mean)))
+    names = [block.name for block in student.blocks for _ in range(block.size)]
+    observation[:, names.index("heading_error")] = [1, 0.1, 1]
+    expected = [legs.act(observation[:1, : len(legs.mean)]), student.act(observation[1:])]
+    np.testing.assert_allclose(
+        faculty.label(student, observation, state, latest),
+        np.clip(np.concatenate(expected), -5, 5),
+        atol=1e-5,
+    )
+
+
 def test_each_moment_is_labelled_by_its_own_teacher():
     student = load_policy("first-student")
     balance, footwork, _, legs = teachers = [
@@ -116,7 +132,7 @@ def test_each_moment_is_labelled_by_its_own_teacher():
     blank = np.zeros((1, shared))
     expected = [balance.act(blank), balance.act(blank), footwork.act(blank), legs.act(teep_as_taught)]
     np.testing.assert_allclose(
-        faculty.label(student, observation, state), np.concatenate(expected), atol=1e-5
+        faculty.label(student, observation, state, 0 * state.clip), np.concatenate(expected), atol=1e-5
     )
 
 

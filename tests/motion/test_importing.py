@@ -8,7 +8,7 @@ import pytest
 from nakmuay import InputError
 from nakmuay.body.skeleton import SITE_NAMES
 from nakmuay.geometry import length, quat_yaw
-from nakmuay.motion.feasibility import edge_misses_m, impossibility
+from nakmuay.motion.feasibility import edge_misses_m, impossibility, spin_gained_on_one_foot
 from nakmuay.motion.mocap.capture import Overrides, load_capture
 from nakmuay.motion.mocap.importing import import_technique, technique_toml
 from nakmuay.motion.mocap.preview import Original, original_path, read_original
@@ -110,6 +110,12 @@ def test_a_kick_that_turns_right_round_goes_on_round_into_the_guard(tmp_path, op
     assert length(site_path(poses, "left_sole") - guard()["left_foot"]).max() < 0.01
     (path := tmp_path / "mine.toml").write_text(technique_toml(spun.technique))
     assert load_technique(path) == spun.technique
+
+
+def test_a_spin_that_comes_from_nowhere_gets_a_warning(tmp_path):
+    spun = imported(tmp_path, (0.5, 2.0), strike="roundhouse", turn_degrees=360)
+    assert any("of spin on one foot" in warning for warning in spun.warnings)
+    assert spin_gained_on_one_foot(solve(load_technique("right_body_kick")).middle) < 5
 
 
 def test_a_southpaw_who_is_not_mirrored_steps_into_his_stance_and_turns_his_own_way(tmp_path):

@@ -72,10 +72,14 @@ class Taught:
         """Why the lesson is not mastered. Empty if it is."""
         aims, falls = self.trials.aims, self.trials.falls / self.trials.trials
         hits = sum(aim.hits for aim in aims) / sum(aim.trials for aim in aims) if aims else 1.0
+        strays_cm = max(self.tracking.rms_cm.values())
         faults = {
             f"he hits in only {hits:.0%} of throws": hits < _MASTERED_HIT_SHARE,
             f"he falls in {falls:.0%} of throws": falls > _MASTERED_FALL_SHARE,
             f"the teacher had not passed after {self.teacher.steps:,} steps": not self.teacher.solved,
+            f"he strays from the motion by {strays_cm:.0f} cm RMS": (
+                not self.teacher.solved and strays_cm > _PASSING_RMS_CM
+            ),
         }
         if self.aimed:
             share = self.aimed.hits / self.aimed.trials

@@ -26,6 +26,8 @@ class Dynamics:
     torque_nm: Floats
     com: Floats
     com_velocity: Floats
+    yaw_momentum: Floats
+    """About the vertical through the centre of mass, in kg m²/s."""
     pressure_centre: Floats
     """Where the floor would have to push (x, y). The motion is balanced if this lies under the feet."""
     pads: Floats
@@ -65,6 +67,7 @@ def inverse_dynamics(poses: Floats, frame_seconds: float) -> Dynamics:
                 (needed - _ground_forces(model, data, pad_ids, grounded, needed))[HINGE_SPEEDS],
                 data.subtree_com[1].copy(),
                 data.subtree_linvel[1].copy(),
+                data.subtree_angmom[1, 2],
                 np.array([-moment[1], moment[0]]) / max(needed[2], 0.4 * WEIGHT_N),
                 pads.reshape(2, -1, 3),
                 grounded.reshape(2, -1),

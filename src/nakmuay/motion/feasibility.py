@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import mujoco
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from nakmuay.arrays import Floats
 from nakmuay.body import props
@@ -27,6 +28,7 @@ _NEAR_LIMIT_RAD = np.radians(2.5)
 _MOST_STRENGTHS = 3
 _FALLEN_PELVIS_M = 0.55
 _OFF_GUARD_M = 0.1
+_SPIN_SMOOTHING_TICKS = 3
 
 
 def impossibility(solution: Solution) -> str | None:
@@ -46,6 +48,15 @@ def impossibility(solution: Solution) -> str | None:
             f"{frame * TICK_SECONDS:.2f} s into the technique, and the limit is {_MOST_STRENGTHS} times"
         )
     return None
+
+
+def spin_gained_on_one_foot(poses: Floats) -> float:
+    """The most yaw momentum that the poses gain while a foot is up, in kg m²/s. One sole has little grip."""
+    motion = inverse_dynamics(poses, TICK_SECONDS)
+    spin = np.abs(gaussian_filter1d(motion.yaw_momentum, _SPIN_SMOOTHING_TICKS))
+    on_both = motion.grounded.max(axis=2).min(axis=1) > 0.5
+    lifted_at = np.maximum.accumulate(np.arange(len(spin)) * on_both)
+    return float((spin - spin[lifted_at]).max())
 
 
 def describe(solution: Solution) -> list[str]:

@@ -109,7 +109,10 @@ class Distiller:
                 return self._tutor.label()
             parts = zip(np.split(observation, len(place.controllers)), place.controllers, strict=True)
             return np.concatenate(
-                [self._faculty.label(self._student, rows, each.state) for rows, each in parts]
+                [
+                    self._faculty.label(self._student, rows, each.state, each.scorer.state.clip)
+                    for rows, each in parts
+                ]
             )
 
         actor, config = functools.partial(predict, self._learner.actor.params), self._config

@@ -9,17 +9,18 @@ from nakmuay.arrays import Floats, Ints
 from nakmuay.control.library import turns_round
 from nakmuay.control.state import FOOTWORK_CLIP, STANCE_CLIP, ControlState
 from nakmuay.errors import InputError, require_count
-from nakmuay.motion.clip import FOOTWORK, RISING, Clip
+from nakmuay.motion.clip import COLUMNS, FOOTWORK, RISING, Clip
 from nakmuay.policy.policy import FIRST_BUTTON, Policy
 from nakmuay.policy.settings import ControlSettings
 
 _TURNED_AWAY_RAD = 0.6
+_PELVIS_YAW = COLUMNS["pelvis_quat"].stop - 1
 
 
 class Faculty:
     """The first has the stance, `recovery` (from 1) his balance, and the last who knows a skill has that."""
 
-    def __init__(self, teachers: Sequence[Policy], recovery: int = 1) -> None:
+    def __init__(self, teachers: Sequence[Policy], recovery: int = 1, favoured: str | None = None) -> None:
         if not teachers:
             raise InputError("Name at least one teacher.")
         first = teachers[0]
@@ -46,17 +47,26 @@ class Faculty:
         self.rising = teachers[riser].rising
         flowing = [each.settings for each in reversed(teachers) if each.settings.flow]
         self.settings = max(flowing, key=_spares_limits, default=first.settings)
-        self._spinner = next((index for index, clip in buttons.values() if turns_round(clip)), self._recovery)
-        """Whoever teaches a spin also teaches the way out of one that has stalled."""
+        self._rescuer = np.array(
+            [self._recovery] * FIRST_BUTTON
+            + [
+                index if name == favoured or turns_round(clip) else self._recovery
+                for name, (index, clip) in buttons.items()
+            ]
+        )
+        """By clip: who shows the way out. Only its own teacher has met a new kick, or a stalled spin."""
         self._columns: list[Ints] = []
         self._owner = np.array([0] * FIRST_BUTTON + [index for index, _ in buttons.values()] + [riser])
 
-    def label(self, student: Policy, observation: Floats, state: ControlState) -> Floats:
-        """The actions (n, 48) that the teachers would take, given the student's observations."""
+    def label(self, student: Policy, observation: Floats, state: ControlState, latest: Ints) -> Floats:
+        """The actions (n, 48) that the teachers would take. `latest` is the clip of his last technique."""
         steered = state.stepping & (state.velocity[:, :2].any(axis=1) | (state.steering[:, 2] != 0))
         recovering = state.stepping | (state.surviving & (state.clip == STANCE_CLIP))
         heading_error = observation[:, _input_labels(student).index(("heading_error", 0))]
-        rescuer = np.where(np.abs(heading_error) > _TURNED_AWAY_RAD, self._spinner, self._recovery)
+        leaving = state.surviving & (state.blend_age < student.settings.blend_ticks)
+        leaving &= np.abs(state.blend_offset[:, _PELVIS_YAW]) > np.sin(_TURNED_AWAY_RAD / 2)
+        turned_away = leaving | (np.abs(heading_error) > _TURNED_AWAY_RAD)
+        rescuer = np.where(turned_away, self._rescuer[latest], self._recovery)
         owner = np.where(steered, self._walker, np.where(recovering, rescuer, self._owner[state.clip]))
         actions = np.zeros((len(owner), student.actions), np.float32)
         self._columns = self._columns or [input_columns(teacher, student) for teacher in self.teachers]

@@ -71,7 +71,8 @@ def distill(
     """Make a student in the folder `out`. The arguments are those of `train`."""
     require_room(recipe)
     threads = limit_threads(threads)
-    faculty = Faculty([load_policy(name) for name in recipe.teachers], recipe.recovery_teacher)
+    teachers = [load_policy(name) for name in recipe.teachers]
+    faculty = Faculty(teachers, recipe.recovery_teacher, recipe.task.favoured)
     return run(
         recipe,
         _claim(recipe, out, "distill", resume, overwrite, stage_of),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from nakmuay.motion.feasibility import spin_gained_on_one_foot
 from nakmuay.motion.mocap.framing import Framing
 from nakmuay.motion.mocap.strikes import Found
 from nakmuay.motion.mocap.targeting import HIT_SPEED_M_S
@@ -14,6 +15,8 @@ _SPIN_DEG, _WIDEST_BEARING_DEG = 120, 60
 _SPARE_SPEED_M_S = 0.6
 _OFF_FLOOR_M = 0.15
 _CUT_SECONDS = 0.05
+_MOST_SPIN_GAINED = 15.0
+"""In kg m²/s. The ball of his foot grips with about 23 N m, and a kick is in the air for half a second."""
 
 
 def cautions(solution: Solution, framing: Framing, whole: Found, soles_at_m: float) -> Iterator[str]:
@@ -33,6 +36,11 @@ def cautions(solution: Solution, framing: Framing, whole: Found, soles_at_m: flo
             yield f"The capture ends facing another way, so he turns {way} to where he began."
     if not solution.balanced:
         yield "It could not be balanced, as happens with a jump, so he is unlikely to learn it."
+    if (gained := spin_gained_on_one_foot(solution.middle)) > _MOST_SPIN_GAINED:
+        yield (
+            f"It gains {gained:.0f} kg m²/s of spin on one foot, where the floor can give about "
+            f"{_MOST_SPIN_GAINED:.0f}, so he is unlikely to learn it. A real kicker pushes off first."
+        )
     if strike.speed < HIT_SPEED_M_S:
         yield f"It peaks at only {strike.peak_speed:g} m/s, so a hit needs {strike.speed:g}."
     elif strike.peak_speed < HIT_SPEED_M_S + _SPARE_SPEED_M_S:
