@@ -58,9 +58,19 @@ def command(capsys):
 @pytest.fixture(scope="session")
 def spinner(student):
     """The student, whose jab goes on into a full turn that he has not learnt."""
+    return _with_turning_jab(student, -0.8, 1)
+
+
+@pytest.fixture(scope="session")
+def early_spinner(student):
+    """The same with the turn before the strike, where he cannot give it up."""
+    return _with_turning_jab(student, 0, 4)
+
+
+def _with_turning_jab(student, first, last):
     jab = solve(load_technique("jab")).clip()
     rows, quat = jab.rows.copy(), COLUMNS["pelvis_quat"]
-    turn = 2 * np.pi * smoothstep(np.linspace(-0.8, 1, rows.shape[1]))
+    turn = 2 * np.pi * smoothstep(np.linspace(first, last, rows.shape[1]))
     rows[..., quat] = [yawed_quat(variant, turn) for variant in rows[..., quat]]
     spin = dataclasses.replace(jab, rows=rows)
     return dataclasses.replace(

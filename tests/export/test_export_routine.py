@@ -14,6 +14,7 @@ from nakmuay.body.skeleton import POSE
 from nakmuay.cli.main import main
 from nakmuay.export.routine import play, pressing
 from nakmuay.measure.trial import WARM_UP_SECONDS, ticks
+from nakmuay.policy.file import save_policy
 
 NAMES = ["jab", "cross", "low_kick"]
 AWAY_FROM_HOME = """
@@ -60,6 +61,15 @@ def test_he_throws_the_routine_as_at_home_then_takes_a_shove_and_stays_up(folder
     [("servo", ["jab", "cross", "low_kick", "stance", "parry"]), ("first-student", ["jab", "low_kick"])],
 )
 def test_the_graph_gives_the_controllers_targets_tick_by_tick(tmp_path, policy, moves):
+    assert_the_same_targets(tmp_path, policy, moves)
+
+
+def test_the_graph_goes_round_with_a_spin(tmp_path, early_spinner):
+    save_policy(early_spinner, path := tmp_path / "spinner.safetensors")
+    assert_the_same_targets(tmp_path / "routine", str(path), ["jab"])
+
+
+def assert_the_same_targets(tmp_path, policy, moves):
     session = onnxruntime.InferenceSession(export_routine(tmp_path, policy, moves) / "routine.onnx")
     fighter = Fighter(policy, seed=3)
     facts = {key: json.loads(text) for key, text in session.get_modelmeta().custom_metadata_map.items()}

@@ -7,7 +7,9 @@ import pytest
 
 from nakmuay import Fighter, InputError, schema
 from nakmuay.body.muscles import musculature
+from nakmuay.body.skeleton import HINGE_NAMES
 from nakmuay.control.command import Command
+from nakmuay.control.drive import EXCITATION_AN_ACTION
 from nakmuay.control.strike import StrikeResult
 from nakmuay.learn.algorithms.distill import Distiller
 from nakmuay.learn.algorithms.faculty import Faculty
@@ -17,6 +19,7 @@ from nakmuay.learn.recipe import Distillation, Recipe, load_recipe
 from nakmuay.learn.resting import reference_torque
 from nakmuay.learn.run.trainer import Trainer
 from nakmuay.measure.muscles import Standing, seconds_to_fold
+from nakmuay.motion.clip import COLUMNS
 from nakmuay.policy.file import load_policy, save_policy
 from nakmuay.studies import experiment
 from nakmuay.task.config import TaskConfig
@@ -98,6 +101,16 @@ def test_a_tutor_draws_his_muscles_towards_the_labels(recipe, direct):
     learning = np.isin(direct.drive.action_regions("myoleg26"), recipe.ppo.learning_regions(throwing=False))
     assert np.square(action - label)[:, learning].mean() < 0.9 * np.square(label)[:, learning].mean()
     assert not trainer.tutor.weights(tutor.fade_steps).any()
+
+
+def test_hindsight_moves_a_reflex_s_set_point_as_it_would_a_servo_s_target(direct):
+    fighter, elbow = Fighter(direct), HINGE_NAMES.index("left_elbow")
+    drive, state = fighter.controller.drive, fighter.controller.state
+    before = drive.reflex()
+    state.reference[0, COLUMNS["angles"].start + elbow] += 0.1
+    change = EXCITATION_AN_ACTION * 0.1 * drive.actions_to_turn()[elbow]
+    assert np.count_nonzero(change) == 2
+    np.testing.assert_allclose(drive.reflex()[0] - before[0], change, atol=1e-9)
 
 
 def test_the_tutor_shows_the_arms_a_punch(recipe, direct, tmp_path):

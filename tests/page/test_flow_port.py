@@ -7,6 +7,7 @@ import pytest
 
 from nakmuay import Fighter
 from nakmuay.control.modes import RISING_MODE, TECHNIQUE_MODE
+from nakmuay.control.spin import frame_turn
 from nakmuay.control.state import FOOTWORK_CLIP, RISING_CLIP, STANCE_CLIP
 from nakmuay.policy.policy import FIRST_BUTTON
 from support.agreement import Recording, assert_agreement
@@ -119,6 +120,15 @@ def test_an_attempt_to_get_up_that_is_knocked_over_agrees(recording, tmp_path):
     values = _agreed(recording, tmp_path)
     given_up = (values["control.clip"][:-1] == RISING_CLIP) & (values["control.clip"][1:] == STANCE_CLIP)
     assert values["control.progress"][:-1][given_up].min() < 0.9
+
+
+def test_the_frame_of_a_spin_agrees(node, early_spinner, tmp_path):
+    recording = Recording(Fighter(early_spinner, ropes=True), shared_actions=True)
+    recording.run(5, ("reset", 0.3))
+    recording.run(6, ("press", "jab"))
+    controller = recording.subject.controller
+    assert frame_turn(controller.state, controller.library)[0] > 1
+    _agreed(recording, tmp_path)
 
 
 def test_a_stalled_spin_agrees(node, spinner, tmp_path):

@@ -93,6 +93,8 @@ interface ArenaConstants {
 interface FlowConstants {
   flow: {
     stalledSpinRad: number;
+    familiarTurnRad: number;
+    levelVectors: [block: string, firsts: number[]][];
     stickAMetre: number;
     stickRange: Span;
     turnARadian: number;

@@ -159,9 +159,8 @@ class Controller:
         return flow.standing_place(self.state, self.senses, self.library, self.settings)[ids]
 
     def spinning(self) -> Mask:
-        """Where he has struck, and is to go on right round. Only a policy that flows can give that up."""
-        turning = self.library.turns_round[self.state.clip] & (self.settings.flow is not None)
-        return turning & ~self.scorer.state.outward
+        """Where he has struck, and is to go on right round."""
+        return self.library.spins[self.state.clip] & ~self.scorer.state.outward
 
     def _update_survival(self) -> None:
         state, senses, settings = self.state, self.senses, self.settings

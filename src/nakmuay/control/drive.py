@@ -43,6 +43,10 @@ class Drive(ABC):
     def control(self) -> Control:
         """The actuators' controls for the coming tick."""
 
+    def actions_to_turn(self) -> Floats:
+        """The change of the actions (48, actions) that moves each hinge's set point by a radian."""
+        return np.diag(1 / self.action_scale[0])
+
     def _targets(self) -> Floats:
         targets = self._state.reference[:, COLUMNS["servo_targets"]] + self._state.correction
         if self._spares_limits:
@@ -116,6 +120,13 @@ class DirectDrive(MuscleDrive):
         if not self._settings.reflex_gain:
             return np.clip(asked, 0, 1)
         return lambda: np.clip(asked + self.reflex(), 0, 1)
+
+    def actions_to_turn(self) -> Floats:
+        """As much as offsets the reflex. Real leg muscles are left out, since their levers vary."""
+        stretch = self.muscles.stretch_of_pairs(np.eye(len(MAX_TORQUE_NM)))
+        changes = np.zeros((len(stretch), len(self.resting)))
+        changes[:, self.muscles.pairs] = stretch / self.muscles.optimal_length_m[self.muscles.pairs]
+        return -self._settings.reflex_gain * changes / EXCITATION_AN_ACTION
 
     def reflex(self) -> Floats:
         """Excitation (n, muscles) for being longer than in the reference; negative for being shorter."""

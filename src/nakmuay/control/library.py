@@ -36,7 +36,9 @@ class Library:
         self.hold = np.array([info.hold or np.inf for info in infos])
         self.lifted_foot = np.array([_lifted_foot(clip) for clip in clips])
         """0 for the left, 1 for the right, or `NO_FOOT`."""
-        self.turns_round = np.array([turns_round(clip) for clip in clips]) & (self.kinds == "technique")
+        flows = policy.settings.flow is not None
+        self.spins = np.array([turns_round(clip) and flows for clip in clips]) & (self.kinds == "technique")
+        """Techniques that turn right round. A policy that does not flow treats them as any other."""
 
         self.guard = clips[STANCE_CLIP].rows[0, 0].astype(float)
         soles = points_of(self.guard)[SOLES, :2] + self.guard[COLUMNS["com"]][:2]

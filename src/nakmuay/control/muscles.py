@@ -118,9 +118,13 @@ class Muscles:
         """The real leg muscles' share of `values` (n, muscles), as (n, side, the leg's muscles)."""
         return values[:, self.legs].reshape(len(values), len(SIDES), self.per_leg)
 
+    def stretch_of_pairs(self, turn_rad: Floats) -> Floats:
+        """How much a turn of the hinges (n, 48) lengthens each muscle of a pair, in metres."""
+        return -self.pair_levers_m * np.repeat(turn_rad[:, self.paired], 2, axis=1)
+
     def stretch(self, turn_rad: Floats) -> Floats:
         """How much a small turn of the hinges (n, 48) lengthens each muscle, in optimal lengths."""
-        metres = -self.pair_levers_m * np.repeat(turn_rad[:, self.paired], 2, axis=1)
+        metres = self.stretch_of_pairs(turn_rad)
         if self.per_leg:
             legs = -product(self.leg_levers_m().mT, working(turn_rad)[:, LEG_HINGES])
             metres = np.concatenate([metres, legs.reshape(len(metres), len(SIDES) * self.per_leg)], axis=1)

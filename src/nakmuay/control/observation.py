@@ -9,6 +9,7 @@ from nakmuay.body.skeleton import HINGES, MASS_KG
 from nakmuay.control.library import Library
 from nakmuay.control.reference import aim
 from nakmuay.control.senses import Senses
+from nakmuay.control.spin import frame_turn, in_turned_frame
 from nakmuay.control.state import STANCE_CLIP, ControlState
 from nakmuay.geometry import clipped, up_in_frame, yawed
 from nakmuay.motion.clip import AIM_LEFT_M, COLUMNS, FISTS, SOLES
@@ -99,7 +100,7 @@ def observe(state: ControlState, senses: Senses, view: View, library: Library) -
     sin, cos = np.sin(angle), np.cos(angle)
     cycle = np.array([sin, cos, 2 * sin * cos, cos * cos - sin * sin]).T
     in_rhythm = (state.clip == STANCE_CLIP) & ~state.surviving
-    return {
+    blocks = {
         "up": up_in_frame(view.qpos[:, 3:7]),
         "tilt": senses.tilt,
         "height_error": senses.com_world[:, 2:] - reference[:, COLUMNS["com"]][:, 2:],
@@ -118,7 +119,7 @@ def observe(state: ControlState, senses: Senses, view: View, library: Library) -
         "mode": np.array([state.surviving, state.stepping, state.in_technique]).T,
         "step_phase": cycle * state.stepping[:, None],
         "planned_velocity": state.velocity,
-        "reference_points": reference[:, _SOLES_AND_FISTS] - library.guard[_SOLES_AND_FISTS],
+        "reference_points": reference[:, _SOLES_AND_FISTS],
         "reference_spin": reference[:, COLUMNS["pelvis_spin"]],
         "reference_grounded": reference[:, COLUMNS["grounded"]] - 1,
         "reference_soon": reference[:, COLUMNS["soon"]],
@@ -128,6 +129,8 @@ def observe(state: ControlState, senses: Senses, view: View, library: Library) -
         )[:, None],
         "rising": _rising_clock(state),
     } | _technique_blocks(state, senses, view, library)
+    blocks = in_turned_frame(blocks, frame_turn(state, library))
+    return blocks | {"reference_points": blocks["reference_points"] - library.guard[_SOLES_AND_FISTS]}
 
 
 def _ramps(progress: Floats, marks: int) -> Floats:

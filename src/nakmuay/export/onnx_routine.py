@@ -22,6 +22,7 @@ from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_SPEEDS, HINGES, SITE_NAMES
 from nakmuay.control.controller import STALLED_SPIN_RAD, Controller
 from nakmuay.control.library import points_of
 from nakmuay.control.observation import WEIGHT_N
+from nakmuay.control.spin import frame_turn
 from nakmuay.control.state import STANCE_CLIP
 from nakmuay.errors import InputError
 from nakmuay.export.mjcf import encode_mjcf
@@ -29,7 +30,7 @@ from nakmuay.export.onnx_actor import actor
 from nakmuay.export.onnx_graph import Graph, Value
 from nakmuay.export.routine import GET_UP, gets_up, pressing
 from nakmuay.fighter import Fighter
-from nakmuay.geometry import quat_difference
+from nakmuay.geometry import quat_difference, yawed
 from nakmuay.measure.trial import WARM_UP_SECONDS, ticks
 from nakmuay.motion.clip import ANKLES, COLUMNS, POINT_BODIES, POINT_SITES, SOLES
 
@@ -139,8 +140,11 @@ def _planned(controller: Controller) -> dict[str, Any]:
     follows = controller.settings.flow is not None and on_its_way and not begins
     leader = senses.com_world[0] if follows else senses.soles_world[0].mean(axis=0)
     planned = [block.name for block in controller.policy.blocks if block.name in _PLANNED_BLOCKS]
+    turn = frame_turn(state, library)
     return row | {name: blocks[name][0].copy() for name in planned} | {
-        "points": points_of(state.reference[0]).copy(),
+        "frame_turn": turn[0],
+        "points": yawed(points_of(state.reference), -turn)[0],
+        "com_velocity": yawed(state.reference[:, COLUMNS["com_velocity"]], -turn)[0],
         "speeds": state.reference_speeds[0].copy(),
         # Multiplying the pelvis's quaternion by this gives its difference from the reference's.
         "unturn": quat_difference(np.eye(4), np.tile(row["pelvis_quat"], (4, 1))),
@@ -165,7 +169,7 @@ def _observe(controller: Controller, state: Plan, plan: Plan, memory: Value) -> 
     qpos, qvel, sensors = state["qpos"], state["qvel"], state["sensordata"]
     away = qpos[3:7] @ plan["unturn"]
     half_facing = (away[3] / away[0]).apply("Atan")
-    to_own_frame = _unyaw(half_facing * 2.0)
+    to_own_frame = _unyaw(half_facing * 2.0 + plan["frame_turn"])
     com = sensors[view.sensor_columns("com")]
     velocity = sensors[view.sensor_columns("com_velocity")] @ to_own_frame
     sites = state["site_xpos"].reshape(-1, 3)[view.site_ids]
@@ -202,7 +206,7 @@ def _observe(controller: Controller, state: Plan, plan: Plan, memory: Value) -> 
     loads = sensors[[view.sensor_columns(name).stop - 1 for name in view.worlds.foot_sensors]].apply("Abs")
     blocks = {name: plan[name] for name in _PLANNED_BLOCKS if name in plan} | {
         "up": graph.joined(x * z - w * y, y * z + w * x, (x * x + y * y - 0.5) * -1.0) * 2.0,
-        "tilt": (away[1:4] @ _unyaw(half_facing))[_XY] * away[0].apply("Sign") * 2.0,
+        "tilt": (away[1:4] @ _unyaw(half_facing + plan["frame_turn"]))[_XY] * away[0].apply("Sign") * 2.0,
         "height_error": com[2] - plan["com"][2],
         "heading_error": (half_facing * 2.0).clipped(-1, 1),
         "com_velocity": velocity - plan["travel"],

@@ -20,7 +20,18 @@ from nakmuay.brain.analysis.silence import COUNTS
 from nakmuay.brain.events import SHOVE_N
 from nakmuay.brain.legend import chart_settings
 from nakmuay.brain.recording import LEAD_TICKS
-from nakmuay.control import allocation, controller, drive, flow, footwork, library, modes, observation, strike
+from nakmuay.control import (
+    allocation,
+    controller,
+    drive,
+    flow,
+    footwork,
+    library,
+    modes,
+    observation,
+    spin,
+    strike,
+)
 from nakmuay.control.muscles import LEG_HINGES
 from nakmuay.errors import InputError
 from nakmuay.export.muscle_look import muscle_look
@@ -158,6 +169,8 @@ def _flow_constants() -> dict[str, Any]:
     return {
         "flow": {
             "stalled_spin_rad": controller.STALLED_SPIN_RAD,
+            "familiar_turn_rad": spin.FAMILIAR_TURN_RAD,
+            "level_vectors": list(spin.LEVEL_VECTORS.items()),
             "stick_a_metre": flow._STICK_A_METRE,
             "stick_range": flow._STICK_RANGE,
             "turn_a_radian": flow._TURN_A_RADIAN,

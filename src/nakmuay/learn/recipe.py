@@ -71,8 +71,8 @@ class Recipe:
         self.drive.settings(self.body).check_fits(self.body)
         if self.tutor.policy and self.drive.kind != "direct":
             raise InputError('A tutor shows which muscles to use, so he needs drive.kind = "direct".')
-        if self.ppo.hindsight_cost and self.drive.kind == "direct":
-            raise InputError("ppo.hindsight_cost corrects joint targets, which direct drive does not have.")
+        if self.ppo.hindsight_cost and self.tutor.policy:
+            raise InputError("ppo.hindsight_cost and a tutor both say what he should have done. Choose one.")
         require_count("seed", self.seed, 0, 2**32 - 1)
         require_count("total_steps", self.total_steps, 1)
         if self.schedule_steps is not None:

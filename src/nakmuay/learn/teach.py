@@ -277,7 +277,6 @@ def _teacher_recipe(technique: Technique, file: str, student: Policy, source: Pa
             physics_hz=None if muscles else recipe.task.physics_hz,
             episode_seconds=max(recipe.task.episode_seconds, technique.seconds + AFTERMATH_SECONDS),
         ),
-        ppo=dataclasses.replace(recipe.ppo, hindsight_cost=0.0) if drive.direct else recipe.ppo,
         drive=DriveConfig(
             drive.kind,
             strengths=drive.strengths,

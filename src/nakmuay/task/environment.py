@@ -140,7 +140,7 @@ class Environment:
         """
         controller, state = self.controller, self.controller.state
         soles, correction, clip = controller.senses.soles_world, state.correction.copy(), state.clip.copy()
-        progress = state.progress.copy()
+        progress, spinning_freely = state.progress.copy(), self._spinning_freely()
         self.arena.shove(self.shoves.forces(), TICK_SECONDS, segment=self.shoves.segment)
         self.arena.step(action)
         self.age += 1
@@ -149,7 +149,7 @@ class Environment:
             self.arena.command(np.flatnonzero(risen), Command(get_up=False))
 
         diverged = self.arena.diverged.copy()
-        fell = self._past_saving() | diverged
+        fell = self._past_saving() | (spinning_freely & state.surviving) | diverged
         terms = reward_terms(controller, soles, correction, self.coach.speed_bar[0], self._unpaid)
         terms["power"] = terms["power"] * self.coach.asks_for_power()
         weighted = np.where(fell, 0, self._weights[:, None] * np.array([terms[name] for name in WEIGHTS]))
@@ -179,6 +179,12 @@ class Environment:
         self.shoves.force[again] = repeated
         # A press that waited begins within a tick, and he could not see it coming either.
         return shoved | (state.clip != clip) | (state.in_technique & (state.progress == 0))
+
+    def _spinning_freely(self) -> Mask:
+        """With nothing in the way. Giving that up counts as a fall, or he would take the easy way back."""
+        state, hanging = self.controller.state, self.arena.hanging
+        hindered = state.on_prop | (hanging.bag_stays if hanging else False)
+        return self.controller.library.spins[state.clip] & ~hindered
 
     def _past_saving(self) -> Mask:
         state, senses = self.controller.state, self.controller.senses

@@ -164,7 +164,7 @@ export class Controller {
     if (state.down) state.queuedClip = NO_BUTTON;
     const toppling = senses.imbalance > (standing ? settings.stanceMarginM : settings.movingMarginM);
     const restless = state.surviving && standing && length(senses.comVelocity) > settings.calmSpeed;
-    const spinning = settings.flow && this.library.turnsRound[state.clip] && !this.scorer.state.outward;
+    const spinning = this.library.spins[state.clip] && !this.scorer.state.outward;
     const stalled = spinning && Math.abs(senses.headingError) > this.view.constants.flow.stalledSpinRad;
     const alarmed = toppling || stalled || restless || state.down;
     state.surviveTicks = alarmed ? settings.calmTicks : Math.max(state.surviveTicks - 1, 0);

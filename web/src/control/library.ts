@@ -36,8 +36,8 @@ export class Library {
   readonly infos: ClipInfo[];
   /** 0 for the left, 1 for the right, or `NO_FOOT`. */
   readonly liftedFoot: number[];
-  /** Whether the pelvis gets more than half a turn from where it began. */
-  readonly turnsRound: boolean[];
+  /** Techniques that turn right round. A policy that does not flow treats them as any other. */
+  readonly spins: boolean[];
   readonly aims: Aims[];
   readonly guard: Vector;
   readonly betweenSoles: Vector;
@@ -52,7 +52,7 @@ export class Library {
     const { clips } = policy;
     this.infos = clips.map((clip) => clip.info);
     this.liftedFoot = clips.map((clip) => this.footLiftedIn(clip));
-    this.turnsRound = clips.map((clip) => this.turnsRoundIn(clip));
+    this.spins = clips.map((clip) => Boolean(policy.settings.flow) && this.turnsRoundIn(clip));
     this.aims = this.infos.map((info) => this.aimsOf(info));
     this.guard = span(clips[STANCE_CLIP].rows, [0, constants.rowWidth]);
     const [left, right] = this.pointsOf(this.guard).slice(constants.firstSole).map(level);

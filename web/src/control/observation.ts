@@ -6,6 +6,7 @@ import { FIRST_BUTTON } from "../policy/policy";
 import type { Library } from "./library";
 import { aim } from "./reference";
 import type { Senses } from "./senses";
+import { inSpinsFrame } from "./spin";
 import { type ControlState, STANCE_CLIP } from "./state";
 
 const onlyIf = (condition: boolean, values: Vector): Vector => (condition ? values : zeros(values.length));
@@ -38,8 +39,8 @@ export function observe(
   const angle = 2 * Math.PI * state.progress;
   const cycle = [Math.sin(angle), Math.cos(angle), Math.sin(2 * angle), Math.cos(2 * angle)];
   const inRhythm = state.clip === STANCE_CLIP && !state.surviving;
-  const fromGuard = library.pointsOf(subtract(reference, library.guard));
-  return {
+  const solesAndFists = (row: Vector): Vector => library.pointsOf(row).slice(0, 4).flat();
+  const blocks = {
     up: upInFrame(span(view.qpos, [3, 7])),
     tilt: senses.tilt,
     height_error: [senses.comWorld[2] - library.column(reference, "com")[2]],
@@ -58,7 +59,7 @@ export function observe(
     mode: [state.surviving, state.stepping, state.inTechnique].map(Number),
     step_phase: onlyIf(state.stepping, cycle),
     planned_velocity: state.velocity,
-    reference_points: fromGuard.slice(0, 4).flat(),
+    reference_points: solesAndFists(reference),
     reference_spin: library.column(reference, "pelvisSpin"),
     reference_grounded: library.column(reference, "grounded").map((grounded) => grounded - 1),
     reference_soon: library.column(reference, "soon"),
@@ -67,6 +68,8 @@ export function observe(
     rising: onlyIf(state.rising, [1, ...ramps(state.progress, risingMarks)]),
     ...techniqueBlocks(state, senses, view, library),
   };
+  const turned = inSpinsFrame(blocks, state, library);
+  return { ...turned, reference_points: subtract(turned.reference_points, solesAndFists(library.guard)) };
 }
 
 function techniqueBlocks(

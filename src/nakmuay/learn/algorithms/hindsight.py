@@ -26,14 +26,13 @@ class Hindsight:
 
     def __init__(self, environment: Environment) -> None:
         self._environment, self._controller = environment, environment.controller
-        slopes = [
-            _slopes(clip) / self._controller.drive.action_scale[0] for clip in self._controller.policy.clips
-        ]
+        slopes = [_slopes(clip) for clip in self._controller.policy.clips]
         # The legs that he stands on are for his balance, which a miss says nothing about.
         for each, lifted in zip(slopes, self._controller.library.lifted_foot, strict=False):
             each[..., _LEGS & ~np.char.startswith(HINGE_NAMES, (*SIDES, "neither")[lifted])] = 0
         self._frames = np.array([len(each) for each in slopes])
-        self._first_row, self._slopes = np.cumsum(self._frames) - self._frames, np.concatenate(slopes)
+        self._first_row = np.cumsum(self._frames) - self._frames
+        self._slopes = np.concatenate(slopes) @ self._controller.drive.actions_to_turn()
         self._begin()
 
     def _begin(self) -> None:
