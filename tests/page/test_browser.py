@@ -177,6 +177,21 @@ def test_one_who_tries_in_vain_to_get_up_is_reset(page):
     page.evaluate("nakmuay.game.reset()")
 
 
+@pytest.mark.slow
+def test_one_who_never_regains_his_balance_is_reset(page):
+    ticks = page.evaluate("""() => {
+      const { game, fighter } = nakmuay;
+      game.reset();
+      const { state } = fighter.controller;
+      for (let tick = 1; tick < 1000; tick++) {
+        state.surviveTicks = 5;
+        game.tick();
+        if (!fighter.controller.state.surviving) return tick;
+      }
+    }""")
+    assert ticks == 751
+
+
 def test_shoves_made_during_a_pause_do_not_add_up(page):
     speed_after = """([shoves, reset]) => {
       const { game, fighter } = nakmuay;

@@ -21,10 +21,10 @@ class Scene:
     def land(self, **changes):
         self.blows.append(blow(time=self.ticks / 50, **changes))
 
-    def wait(self, seconds, floored=(False, False)):
+    def wait(self, seconds, floored=(False, False), staggering=(False, False)):
         for _ in range(round(seconds * 50)):
             self.ticks += 1
-            self.referee.watch(self.ticks / 50, floored)
+            self.referee.watch(self.ticks / 50, floored, staggering)
         return self.referee.phase
 
 
@@ -63,6 +63,22 @@ def test_a_fall_is_a_knockdown_only_soon_after_a_clean_blow(delay, knockdowns):
     scene.wait(delay)
     assert (scene.wait(6, (False, True)), scene.referee.count, scene.wait(0.02)) == ("count", 6, "fight")
     assert scene.referee.score.rounds[0].knockdowns == {"red": knockdowns, "blue": 0}
+
+
+def test_one_who_hangs_on_the_ropes_is_counted_until_he_has_his_balance():
+    scene, hanging = Scene(rounds=1, round_seconds=60), {"staggering": (True, False)}
+    assert (scene.wait(5, **hanging), scene.wait(3, **hanging), scene.wait(0.02)) == (
+        "fight",
+        "count",
+        "fight",
+    )
+    assert (scene.wait(14.98, **hanging), scene.wait(0.02, **hanging)) == ("count", "over")
+    assert (scene.referee.score.winner, scene.referee.score.ending) == ("blue", "count")
+
+
+def test_the_count_ends_when_he_is_up_even_if_he_is_still_shaky():
+    scene, shaky = Scene(), (True, False)
+    assert (scene.wait(7, shaky, shaky), scene.wait(1, staggering=shaky)) == ("count", "fight")
 
 
 @pytest.mark.parametrize(("floored", "winner"), [((True, False), "blue"), ((True, True), None)])

@@ -60,6 +60,7 @@ export class Game {
   /** Of the match, or of the next one. */
   lineup: Readonly<Lineup>;
   private ticksDown = 0;
+  private ticksOffBalance = 0;
   private propsStale = false;
   private bagUnwanted = false;
   private nextShove: { newtons: number; bearing: number } | null = null;
@@ -152,7 +153,12 @@ export class Game {
     const { diverged } = (match?.bout ?? fighter).arena;
     this.ticksDown = floored || diverged ? this.ticksDown + 1 : 0;
     const seconds = fighter.policy.rising && !diverged ? SECONDS_TRYING : SECONDS_DOWN;
-    if (this.ticksDown > seconds / fighter.world.constants.tickSeconds) this.standUp();
+    // The ropes can hold him up for good.
+    const offBalance = !match && !floored && fighter.controller.state.surviving;
+    this.ticksOffBalance = offBalance ? this.ticksOffBalance + 1 : 0;
+    const { tickSeconds } = fighter.world.constants;
+    if (this.ticksDown > seconds / tickSeconds || this.ticksOffBalance > SECONDS_TRYING / tickSeconds)
+      this.standUp();
   }
 
   reset(): void {
@@ -312,7 +318,7 @@ export class Game {
     this.fighter.reset(Math.random());
     for (const [layer, levels] of held) this.fighter.held.set(layer, levels);
     this.choice = { ...this.choice, at: null };
-    this.ticksDown = 0;
+    this.ticksDown = this.ticksOffBalance = 0;
     this.nextShove = null;
     this.propsStale = true;
     this.showChosenProp();

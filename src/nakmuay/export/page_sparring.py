@@ -91,5 +91,6 @@ def sparring_constants() -> dict[str, Any]:
             "break_seconds": referee.BREAK_SECONDS,
             "count_seconds": referee.COUNT_SECONDS,
             "felling_seconds": referee.FELLING_SECONDS,
+            "helpless_seconds": referee.HELPLESS_SECONDS,
         },
     }

@@ -57,10 +57,10 @@ class Contest:
         if self.deciding:
             pair.glance()
         floored = pair.floored
-        for referee, seconds, own in zip(
-            self.referees, arena.seconds.tolist(), floored.tolist(), strict=True
+        for referee, *seen in zip(
+            self.referees, arena.seconds.tolist(), floored.tolist(), pair.staggering.tolist(), strict=True
         ):
-            referee.watch(seconds, own)
+            referee.watch(*seen)
         resumed = np.flatnonzero(self.fighting & ~was_fighting)
         for fighter in range(2):
             if floored[:, fighter].any():

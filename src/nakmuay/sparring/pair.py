@@ -22,6 +22,11 @@ class Pair:
         return np.column_stack([each.state.down | each.state.rising for each in self.arena.controllers])
 
     @property
+    def staggering(self) -> Mask:
+        """(worlds, 2): who is off balance."""
+        return np.column_stack([each.state.surviving for each in self.arena.controllers])
+
+    @property
     def distance(self) -> Floats:
         """Between their centres of mass, over the floor."""
         red, blue = (each.senses.com_world[:, :2] for each in self.arena.controllers)

@@ -10,6 +10,8 @@ from nakmuay.sparring import rules
 ROUND_SECONDS, BREAK_SECONDS, COUNT_SECONDS = 60.0, 4.0, 10.0
 FELLING_SECONDS = 2.0
 """A fall is a knockdown if it comes this soon after a clean blow."""
+HELPLESS_SECONDS = 5.0
+"""One who has been off balance for this long, as when he hangs on the ropes, counts as down."""
 
 
 class Referee:
@@ -24,6 +26,7 @@ class Referee:
         self._knockdowns: list[dict[str, int]] = [dict.fromkeys(CORNERS, 0)]
         self._round_ticks = self._break_ticks = 0
         self._floored_ticks = dict.fromkeys(CORNERS, 0)
+        self._staggering_ticks = dict.fromkeys(CORNERS, 0)
         self._beaten: list[str] = []
         self._ending: str | None = None
 
@@ -54,8 +57,8 @@ class Referee:
         winner = CORNERS[1 - CORNERS.index(losers[0])] if len(losers) == 1 else None
         return rules.Scorecard(rounds, marks, self._wear(), winner, self._ending)
 
-    def watch(self, seconds: float, floored: Sequence[bool]) -> None:
-        """Call after every tick, with the arena's time and who is down or rising."""
+    def watch(self, seconds: float, floored: Sequence[bool], staggering: Sequence[bool]) -> None:
+        """Call after every tick, with the arena's time, who is down or rising, and who is off balance."""
         if self._ending:
             return
         if self.phase == "fight":
@@ -63,11 +66,14 @@ class Referee:
         self._seen = len(self._blows)
         lately = [self._blows[index] for index in self._judged[-1][-8:]]
         lately = [blow for blow in lately if blow.clean and seconds - blow.time <= FELLING_SECONDS]
-        for corner, other, down in zip(CORNERS, CORNERS[::-1], floored, strict=True):
-            self._floored_ticks[corner] = (self._floored_ticks[corner] + 1) * down
+        for corner, other, down, shaky in zip(CORNERS, CORNERS[::-1], floored, staggering, strict=True):
+            self._staggering_ticks[corner] = (self._staggering_ticks[corner] + 1) * (shaky and not down)
+            helpless = self._staggering_ticks[corner] > round(HELPLESS_SECONDS / TICK_SECONDS)
+            self._floored_ticks[corner] = (self._floored_ticks[corner] + 1) * (down or helpless)
             if self._floored_ticks[corner] == 1 and any(blow.who == other for blow in lately):
                 self._knockdowns[-1][other] += 1
 
+        counting = self.count > 0
         if self.count >= COUNT_SECONDS - 1e-9:
             self._ending = "count"
             self._beaten = [
@@ -76,9 +82,9 @@ class Referee:
         elif self.rounds and lately and (worn := [c for c, wear in self._wear().items() if wear >= 1]):
             self._ending, self._beaten = "stoppage", worn
         else:
-            self._keep_time(any(floored))
+            self._keep_time(counting)
         self.phase = (
-            "over" if self._ending else "count" if any(floored) else "break" if self._break_ticks else "fight"
+            "over" if self._ending else "count" if counting else "break" if self._break_ticks else "fight"
         )
 
     def _keep_time(self, counting: bool) -> None:

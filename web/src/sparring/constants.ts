@@ -60,5 +60,11 @@ export interface SparringConstants {
     inputLimit: number;
   };
   rules: Rules;
-  referee: { roundSeconds: number; breakSeconds: number; countSeconds: number; fellingSeconds: number };
+  referee: {
+    roundSeconds: number;
+    breakSeconds: number;
+    countSeconds: number;
+    fellingSeconds: number;
+    helplessSeconds: number;
+  };
 }

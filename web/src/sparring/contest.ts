@@ -49,7 +49,7 @@ export class Contest {
     this.ticks++;
     if (this.deciding) pair.glance();
     const { arena, floored } = pair;
-    this.referee.watch(arena.seconds, floored);
+    this.referee.watch(arena.seconds, floored, pair.staggering);
     for (const [fighter, down] of floored.entries()) {
       if (down) arena.command({ getUp: true }, fighter);
       if (this.fighting && !wasFighting) arena.command({ stick: [0, 0], turn: 0 }, fighter);

@@ -19,6 +19,11 @@ export class Pair {
     return this.arena.controllers.map(({ state }) => state.down || state.rising);
   }
 
+  /** Who is off balance. */
+  get staggering(): boolean[] {
+    return this.arena.controllers.map(({ state }) => state.surviving);
+  }
+
   /** Stand both up afresh, each at his phase (0 to 1) of the rhythm. */
   reset(phases: number[]): void {
     this.arena.stand(phases);

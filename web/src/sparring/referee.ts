@@ -24,6 +24,7 @@ export class Referee {
   private roundTicks = 0;
   private breakTicks = 0;
   private readonly flooredTicks = byCorner(() => 0);
+  private readonly staggeringTicks = byCorner(() => 0);
   private beaten: Corner[] = [];
   private ending: Scorecard["ending"] = null;
 
@@ -50,6 +51,11 @@ export class Referee {
     return Math.max(...Object.values(this.flooredTicks)) * this.constants.tickSeconds;
   }
 
+  /** Whom the count is for. */
+  get counted(): Corner[] {
+    return CORNERS.filter((corner) => this.flooredTicks[corner] > 0);
+  }
+
   get score(): Scorecard {
     const { ending } = this;
     const { rules } = this.constants.sparring;
@@ -61,11 +67,11 @@ export class Referee {
     return { rounds, marks, wear: this.wear(), winner, ending };
   }
 
-  /** Call after every tick, with the arena's time and who is down or rising. */
-  watch(seconds: number, floored: boolean[]): void {
+  /** Call after every tick, with the arena's time, who is down or rising, and who is off balance. */
+  watch(seconds: number, floored: boolean[], staggering: boolean[]): void {
     if (this.ending) return;
-    const { flooredTicks, round } = this;
-    const { fellingSeconds, countSeconds } = this.constants.sparring.referee;
+    const { flooredTicks, staggeringTicks, round } = this;
+    const { fellingSeconds, countSeconds, helplessSeconds } = this.constants.sparring.referee;
     if (this.phase === "fight") this.judged[round - 1].push(...this.blows.slice(this.seen));
     this.seen = this.blows.length;
     const lately = this.judged[round - 1]
@@ -73,12 +79,14 @@ export class Referee {
       .filter(({ clean, time }) => clean && seconds - time <= fellingSeconds);
     for (const [index, corner] of CORNERS.entries()) {
       const other = otherThan(corner);
-      flooredTicks[corner] = floored[index] ? flooredTicks[corner] + 1 : 0;
+      staggeringTicks[corner] = staggering[index] && !floored[index] ? staggeringTicks[corner] + 1 : 0;
+      const helpless = staggeringTicks[corner] > Math.round(helplessSeconds / this.constants.tickSeconds);
+      flooredTicks[corner] = floored[index] || helpless ? flooredTicks[corner] + 1 : 0;
       const felled = flooredTicks[corner] === 1 && lately.some(({ who }) => who === other);
       this.knockdowns[round - 1][other] += Number(felled);
     }
 
-    const counting = floored.includes(true);
+    const counting = this.count > 0;
     const worn = this.rounds && lately.length ? CORNERS.filter((corner) => this.wear()[corner] >= 1) : [];
     if (this.count >= countSeconds - 1e-9) {
       this.ending = "count";

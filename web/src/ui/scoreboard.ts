@@ -30,14 +30,13 @@ export function showScoreboard(match: Match): void {
 /** For the label at the top: the mode whose colours it takes, and its words. */
 export function refereesCall(match: Match): [Mode, string] {
   const { bout, started } = match;
-  const { phase, count } = bout.referee;
+  const { phase, count, counted } = bout.referee;
   if (!started) return ["stance", "Ready"];
   if (phase === "over") return ["technique", bout.score.winner ? wins(match, bout.score.winner) : "Draw"];
   if (phase !== "count") return ["stance", phase];
-  const fallen = CORNERS.filter((corner) => bout[corner].floored);
   return [
     "down",
-    `${fallen.length > 1 ? "Both" : nameOf(match, fallen[0])} down: ${Math.floor(count + 1e-6)}`,
+    `${counted.length > 1 ? "Both" : nameOf(match, counted[0])} down: ${Math.floor(count + 1e-6)}`,
   ];
 }
 
