@@ -133,7 +133,7 @@ def test_a_kick_at_the_shin_leaves_the_floor(tmp_path):
     strike = low.technique.strike
     assert (strike.striker[:5], 0.08 < strike.heights[1] < 0.3) == ("right", True)
     assert strike.peak_speed == pytest.approx(low.found.peak_speed, rel=0.15)
-    assert max(edge_misses_m(low.solution, strike).values()) < 0.03
+    assert strike.sideways == 0.1 and max(edge_misses_m(low.solution, strike).values()) < 0.03
 
 
 def test_a_strike_beyond_his_strength_is_refused_and_nothing_is_written(command, tmp_path):

@@ -17,6 +17,8 @@ from nakmuay.motion.tracks import Tracks, guard, guard_after
 
 # A leg that lifts its foot higher than this follows its joint angles, and not a path over the floor.
 _FREE_LIFT_M, _FREEING_SECONDS = 0.25, 0.26
+# A kick passes its target about this long before it is furthest out.
+_PAST_TARGET_SECONDS, _QUICKEST_FREEING_SECONDS = 0.08, 0.1
 # With the pelvis any higher over a flat foot, the standing knee would lock.
 _HIGHEST_STANDING_M = 0.95
 _FOOT_YAW_SLACK_DEG = 25
@@ -25,7 +27,7 @@ _PUNCH_PRONATION_DEG = 50
 _SPOTTING_DEG = 70
 
 
-def channels_of(poses: Floats, framing: Framing, striker: str) -> tuple[Tracks, Floats, int]:
+def channels_of(poses: Floats, framing: Framing, striker: str, furthest: float) -> tuple[Tracks, Floats, int]:
     """The tracks that follow `poses` between the two blends, the ground (2,) covered, and the whole turns.
 
     A turn that the capture leaves unfinished is completed if it is past half-way, and otherwise taken back.
@@ -70,7 +72,9 @@ def channels_of(poses: Floats, framing: Framing, striker: str) -> tuple[Tracks, 
         for name, track in tracks.items()
     }
     for side in SIDES:
-        tracks[f"{side}_foot"], tracks[f"{side}_free"] = footing.soles[side], _freedom(side, footing)
+        kicks = striker in (f"{side}_{part}" for part in ("shin", "instep", "sole"))
+        tracks[f"{side}_foot"] = footing.soles[side]
+        tracks[f"{side}_free"] = _freedom(side, footing, furthest if kicks else None)
     return tracks, footing.travel, turns
 
 
@@ -123,11 +127,22 @@ def _foot_turn(side: str, captured_deg: Floats, pelvis_yaw: Floats, footing: Foo
     return {f"{side}_foot_yaw": yaw[:, None], f"{side}_heel": heel[:, None]}
 
 
-def _freedom(side: str, footing: Footing) -> Floats:
+def _freedom(side: str, footing: Footing, furthest: float | None) -> Floats:
+    """`furthest` is when this foot's kick is furthest out, if it kicks.
+
+    A foot that is held to its path cannot be aimed, so even a low or quick kick is free by its target.
+    """
     free = np.zeros(len(footing.body_shift))
     for swing in footing.swings[side]:
-        if footing.soles[side][swing, 2].max() > _FREE_LIFT_M:
-            seconds = np.arange(len(swing)) * TICK_SECONDS
-            freeing = min(_FREEING_SECONDS, 0.4 * seconds[-1])
-            free[swing] = smoothstep(np.minimum(seconds, seconds[::-1]) / freeing)
+        times = np.array(swing) * TICK_SECONDS
+        leaves, lands = times[[0, -1]]
+        rising = falling = min(_FREEING_SECONDS, 0.4 * (lands - leaves))
+        is_high = footing.soles[side][swing, 2].max() > _FREE_LIFT_M
+        if furthest is not None and leaves < furthest < lands:
+            rising = min(rising, max(furthest - leaves - _PAST_TARGET_SECONDS, _QUICKEST_FREEING_SECONDS))
+            # Only its path keeps a low foot off the floor on the way back.
+            lands = lands if is_high else min(lands, furthest + falling)
+        elif not is_high:
+            continue
+        free[swing] = smoothstep(np.minimum((times - leaves) / rising, (lands - times) / falling))
     return free[:, None]

@@ -70,7 +70,7 @@ def import_technique(
     landmarks, furthest = framing.landmarks(motion), framing.technique_time(found.furthest)
     poses = retarget(landmarks)
     striker = striking_site(poses, framing.sided(found.side), found.part, furthest)
-    tracks, travel, turns = channels_of(poses, framing, striker)
+    tracks, travel, turns = channels_of(poses, framing, striker, furthest)
     travel = np.round(travel, 4)
     unaimed = Technique(
         name,
