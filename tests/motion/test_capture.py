@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 from nakmuay.errors import InputError
+from nakmuay.geometry import smoothstep
 from nakmuay.motion.mocap.bvh import Joint, parse_bvh
 from nakmuay.motion.mocap.capture import Overrides, capture_from, load_capture
 from nakmuay.motion.mocap.names import named_side
@@ -186,6 +188,29 @@ def test_up_and_the_floor_are_found_though_he_mostly_lies_down(up, fallen_toward
     capture = read(humanoid_bvh(up=up, **options))
     assert (capture.up, capture.tilt_deg) == (up, 0)
     assert error_m(capture, **options) < 0.01
+
+
+def lying_stiffly(up, rises):
+    """His stance, tipped on to its back about the hips. Along another axis it is a perfect stance."""
+    bvh = parse_bvh(humanoid_bvh(up=up, fps=30, orders=("XYZ",)))
+    tipped = np.append(np.ones(600), smoothstep(np.linspace(1, 0, 45)) if rises else [])
+    lying, (_, left, upwards) = np.tile(bvh.values[0], (len(tipped), 1)), TO_FILE_AXES[up].T
+    turn = Rotation.from_rotvec(-90 * np.outer(tipped, left), degrees=True)
+    turn *= Rotation.from_euler("XYZ", lying[:, 3:6], degrees=True)
+    lying[:, 3:6] = turn.as_euler("XYZ", degrees=True, suppress_warnings=True)
+    lying[:, :3] -= np.outer(tipped, (75 if rises else 55) * upwards)
+    return replace(bvh, values=np.vstack([lying, bvh.values]) if rises else lying)
+
+
+@pytest.mark.parametrize("up", ["y", "z"])
+def test_lying_in_a_standing_pose_does_not_decide_which_way_is_up(up):
+    assert capture_from(lying_stiffly(up, rises=True), Overrides()).up == up
+
+
+def test_a_take_in_which_he_never_stands_gets_a_warning():
+    bvh = lying_stiffly("y", rises=False)
+    assert "Up may be y" in capture_from(bvh, Overrides()).warnings[0]
+    assert capture_from(bvh, Overrides(up="y")).warnings == []
 
 
 @pytest.mark.parametrize(

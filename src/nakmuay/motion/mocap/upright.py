@@ -19,6 +19,7 @@ UP_AXES = {
 }
 """For each up axis, a rotation from the file's axes to ours."""
 
+_USUAL_AXES = ("y", "z")
 _FRAMES_LOOKED_AT = 500
 # Each segment's mass, shared between the joints at its ends.
 _MASS_SHARES = {"hip": 0.36, "knee": 0.17, "ankle": 0.06, "shoulder": 0.35, "elbow": 0.04, "wrist": 0.02}
@@ -33,40 +34,50 @@ _SOLE_SPREAD_LEGS, _ACROSS_FEET_SPREAD_LEGS, _ALONG_FEET_SPREAD_LEGS = 0.03, 0.0
 
 
 def up_axes(landmarks: Landmarks, leg_length: float) -> list[str]:
-    """The axis that is up, followed by any that fits nearly as well.
+    """The axis that is up, followed by any other that may be.
 
     The line of the body does not tell, since he may lie down for most of a take. But along the true axis he
     keeps to one floor, with his weight over whatever touches it.
     """
     body, steps = _sampled(landmarks, leg_length)
     action = length(np.array([steps[role] - middle(steps, "hip") for role in steps])).max(axis=0) ** 2 + 1e-12
-    misfits = {}
+    misfits, on_zero, action_on_feet = {}, [], {}
     for name, rotation in UP_AXES.items():
         turned = {role: track @ np.transpose(rotation) for role, track in body.items()}
-        if not (on_feet := standing(turned)).any():
-            continue
-        points = np.stack(list(turned.values()), axis=1)
+        on_feet, points = standing(turned), np.stack(list(turned.values()), axis=1)
         lowest = points[..., 2].min(axis=1)
+        # A body on the ground may sink into it, so the feet tell best where the floor is.
+        floor = np.median(lowest[on_feet] if on_feet.any() else lowest)
+        # A body that is merely centred on zero must not pass for one that lies on it.
+        if (-_TOUCHING_LEGS if on_feet.any() else 0) < floor < _TOUCHING_LEGS:
+            on_zero.append(name)
+        action_on_feet[name] = action[on_feet].sum() / action.sum()
+        if not on_feet.any():
+            continue
         touching = points[..., 2] < lowest[:, None] + _TOUCHING_LEGS
         beyond_weight = (points - _centre_of_mass(turned)[:, None])[..., :2] @ _BEARINGS
         overhang = -np.where(touching[..., None], beyond_weight, -np.inf).max(axis=1).min(axis=1)
-        floor = np.median(lowest)
         misfits[name] = (
             np.maximum(overhang, 0).mean()
-            + np.abs(lowest - floor).mean()
-            + _UNUSUAL_AXIS * (name not in ("y", "z"))
-            + _FLOOR_AWAY_FROM_ZERO * (abs(floor) > _TOUCHING_LEGS)
-            + _ALL_ACTION_LYING_DOWN * action[~on_feet].sum() / action.sum()
+            + np.abs(lowest - np.median(lowest)).mean()
+            + _UNUSUAL_AXIS * (name not in _USUAL_AXES)
+            + _FLOOR_AWAY_FROM_ZERO * (name not in on_zero)
+            + _ALL_ACTION_LYING_DOWN * (1 - action_on_feet[name])
         )
     ranked = sorted(misfits, key=lambda name: misfits[name])
-    return [name for name in ranked if misfits[name] < misfits[ranked[0]] + _CLOSE_CALL]
+    close = [name for name in ranked if misfits[name] < misfits[ranked[0]] + _CLOSE_CALL]
+    # Lying straight looks like standing along another axis, but seldom on a floor at the file's zero.
+    rivals = [name for name in _USUAL_AXES if name in on_zero and ranked[0] not in on_zero]
+    busier = [name for name in rivals if action_on_feet[name] > action_on_feet[ranked[0]]]
+    return list(dict.fromkeys(busier + close + rivals))
 
 
 def levelling(landmarks: Landmarks, leg_length: float, up: str) -> Rotation:
     """What turns the floor level once `up` is z, as a capture from a tilted camera needs."""
     body, _ = _sampled(landmarks, leg_length)
     body = {role: track @ np.transpose(UP_AXES[up]) for role, track in body.items()}
-    frames = np.flatnonzero(standing(body))
+    if not (frames := np.flatnonzero(standing(body))).size:
+        return Rotation.identity()
     ends = round(_END_SHARE * len(frames)) + 1
     whole, at_ends = (
         _levelling({role: track[chosen] for role, track in body.items()})
