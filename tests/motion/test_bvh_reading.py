@@ -8,6 +8,7 @@ from nakmuay.errors import InputError
 from nakmuay.motion.mocap import bvh, kinematics
 from nakmuay.motion.mocap.bvh import parse_bvh, read_bvh
 from nakmuay.motion.mocap.kinematics import joint_orientations, joint_positions
+from support.bvh_files import write_humanoid
 
 MOVE = "Xposition Yposition Zposition"
 ZXY = "Zrotation Xrotation Yrotation"
@@ -159,12 +160,22 @@ def test_a_nan_is_bridged_and_its_place_is_kept(word):
         ("a.FBX", b"", "FBX.*Blender"),
         ("a.txt", b"#!OML:ASF a.asf\r\n:FULLY-SPECIFIED\r\n:DEGREES\r\n1", "AMC.*asf skeleton"),
         ("a", b"\x02\x50\x29\0", "C3D.*markers"),
+        ("a.json", b'\xef\xbb\xbf{"extensionsUsed": ["VRM"], "asset": {}}', "glTF.*Blender"),
+        ("a.bvh", b'{"scene": 0, "asset": {}}', "glTF.*Blender"),
+        ("a.txt", b"1\nroot 9.1 17 2 0 0 0\n", "AMC.*asf skeleton"),
+        ("a.xml", b'<?xml version="1.0"?>\n<COLLADA version="1.4.1">', "COLLADA.*Blender"),
+        ("a", b"BLENDER-v405", "Blender scene.*Export"),
+        ("a.bvh", b"PK\x03\x04\x14\0", "archive.*Unpack"),
     ],
 )
 def test_another_format_is_named_with_the_way_to_a_bvh(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message):
         read_bvh(tmp_path / name)
+
+
+def test_a_bvh_under_another_formats_suffix_is_read(tmp_path):
+    assert read_bvh(write_humanoid(tmp_path / "take.fbx", fps=5)).joints[0].name == "Hips"
 
 
 def test_a_file_that_cannot_be_opened(tmp_path):

@@ -1,5 +1,6 @@
 """Knows the motion formats that are not BVH, and how to get a BVH from each."""
 
+import codecs
 import re
 
 from nakmuay.errors import InputError
@@ -13,13 +14,16 @@ _MARKERS = (
 _FORMATS = {
     "glTF": (
         ".glb .gltf .vrm .vrma",
-        rb'glTF|\s*\{\s*"(asset|accessors)"',
+        rb'glTF|\s*\{\s*"(asset|accessors|animations|extensions(Used|Required)?|nodes|scenes?)"',
         f"Import it into Blender, {_BLENDER}",
     ),
     "FBX": (".fbx", rb"Kaydara FBX|\s*; FBX", f"Import it into Blender, {_BLENDER}"),
+    "COLLADA": (".dae", rb"(<\?xml[^>]*>)?\s*<COLLADA", f"Import it into Blender, {_BLENDER}"),
+    "a Blender scene": (".blend", rb"BLENDER", f"Open it in Blender, {_BLENDER}"),
+    "an archive": (".zip .gz .7z .rar", rb"PK\x03\x04|\x1f\x8b", "Unpack it first."),
     "Acclaim ASF/AMC": (
         ".amc .asf",
-        rb"(#[^\n]*\n|\s)*:(FULLY-SPECIFIED|DEGREES|version)",
+        rb"(#[^\n]*\n|\s)*(:(FULLY-SPECIFIED|DEGREES|RADIANS|version)|\d+\s+root\s)",
         "Convert the .asf skeleton and the .amc motion together to BVH with a tool such as amc2bvh. "
         "CMU's takes are also published as BVH.",
     ),
@@ -29,6 +33,10 @@ _FORMATS = {
 
 
 def refuse_other_formats(suffix: str, content: bytes) -> None:
+    start = content[:2000].removeprefix(codecs.BOM_UTF8)
+    # A converter may have written its BVH under the old name.
+    if re.match(rb"\s*HIERARCHY", start, re.IGNORECASE):
+        return
     for name, (suffixes, beginning, advice) in _FORMATS.items():
-        if suffix.lower() in suffixes.split() or re.match(beginning, content[:2000]):
+        if suffix.lower() in suffixes.split() or re.match(beginning, start):
             raise InputError(f"this file is {name}, and only BVH can be imported. {advice}")
