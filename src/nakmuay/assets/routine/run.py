@@ -32,4 +32,4 @@ for tick in range(max(ticks, at) + 150):  # 20 ms each, and 3 s more to see that
     poses.append(data.qpos.copy())
 
 lowest = min(pose[2] for pose in poses)
-print(f"He {'stayed up' if lowest > 0.55 else 'fell'}: his pelvis was never below {lowest:.2f} m.")
+print(f"He {'stayed up' if lowest > 0.55 else 'fell'}: at its lowest, his pelvis was {lowest:.2f} m high.")
