@@ -17,6 +17,8 @@ _OFF_FLOOR_M = 0.15
 _CUT_SECONDS = 0.05
 _MOST_SPIN_GAINED = 15.0
 """In kg m²/s. The ball of his foot grips with about 23 N m, and a kick is in the air for half a second."""
+_HOPELESS_EXCESS = 1.5
+"""Both figures are rough, so a smaller excess gets no warning."""
 
 
 def cautions(solution: Solution, framing: Framing, whole: Found, soles_at_m: float) -> Iterator[str]:
@@ -36,7 +38,7 @@ def cautions(solution: Solution, framing: Framing, whole: Found, soles_at_m: flo
             yield f"The capture ends facing another way, so he turns {way} to where he began."
     if not solution.balanced:
         yield "It could not be balanced, as happens with a jump, so he is unlikely to learn it."
-    if (gained := spin_gained_on_one_foot(solution.middle)) > _MOST_SPIN_GAINED:
+    if (gained := spin_gained_on_one_foot(solution.middle)) > _HOPELESS_EXCESS * _MOST_SPIN_GAINED:
         yield (
             f"It gains {gained:.0f} kg m²/s of spin on one foot, where the floor can give about "
             f"{_MOST_SPIN_GAINED:.0f}, so he is unlikely to learn it. A real kicker pushes off first."
