@@ -53,7 +53,7 @@ def technique_cell(policy: Policy, button: str, threads: int) -> str:
 
 
 if __name__ == "__main__":
-    names, columns, cores = sys.argv[1:] or MUSCLE_BODIES, [], limit_threads(1)
+    names, columns, cores = sys.argv[1:] or [*MUSCLE_BODIES, "myoleg26-direct"], [], limit_threads(1)
     for measured in map(load_policy, names):
         thrown = {button: technique_cell(measured, button, cores) for button in measured.buttons}
         columns.append(staying_up_cells(measured, cores) | thrown)

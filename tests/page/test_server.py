@@ -103,9 +103,16 @@ def test_a_policy_stands_in_for_its_own_body_and_comes_first(built_app):
     policy = dataclasses.replace(load_policy(body="myoleg26"), seed=1234)
     site = Site(policy)
     folders = {entry["name"]: entry["folder"] for entry in json.loads(site["manifest.json"])["bodies"]}
-    assert tuple(folders) == BODIES and folders["myoleg26"] == ""
+    assert tuple(folders) == (*BODIES, "myoleg26-direct") and folders["myoleg26"] == ""
     assert site["policy.safetensors"] == encode_policy(policy)
     assert json.loads(site[f"{folders['servo']}manifest.json"])["body"] == "servo"
+
+
+def test_a_direct_policy_stands_in_for_the_shipped_direct_one(built_app):
+    manifest = json.loads(Site(load_policy("myoleg26-direct"))["manifest.json"])
+    folders = {entry["name"]: entry["folder"] for entry in manifest["bodies"]}
+    assert (manifest["body"], manifest["picked"]) == ("myoleg26", "myoleg26-direct")
+    assert (folders["myoleg26-direct"], folders["myoleg26"]) == ("", "bodies/myoleg26/")
 
 
 def test_another_body_is_read_only_when_asked_for(built_app, serving, monkeypatch, tmp_path, capsys):

@@ -49,7 +49,7 @@ export function run(
   game.paused = new URLSearchParams(location.search).has("paused");
   const view = new GameView(canvas, context, game);
   const panel = new BrainPanel(game, view, manifest);
-  const bodies = new Switcher(manifest.bodies, manifest.body, fetchBody, (body) => {
+  const bodies = new Switcher(manifest.bodies, manifest.picked, fetchBody, (body) => {
     try {
       game.changeBody(body);
     } catch (error) {

@@ -280,6 +280,8 @@ export interface Manifest {
   body: string;
   /** These two are what the page offers. Only the first manifest's lists are read. */
   bodies: BodyEntry[];
+  /** The name of the entry that these files are for. */
+  picked: string;
   corners: CornerEntry[];
   bytes: { scene: number; ring: number; policy: number };
   constants: Constants;

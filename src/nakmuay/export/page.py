@@ -11,7 +11,7 @@ from nakmuay.body import props, ropes
 from nakmuay.body.muscle_names import common_names
 from nakmuay.body.muscles import FORCE_PARAMETER, MAX_STRENGTH, MUSCLE_BODIES, Musculature, musculature
 from nakmuay.body.ring import Ring
-from nakmuay.body.scene import BODIES, TICK_SECONDS
+from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.body.servo import DAMPING_SECONDS, MAX_TORQUE_NM, SPARED_RANGES_RAD, STIFFNESS_NM_PER_RAD
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES, HINGE_SPEEDS, SEGMENTS, SITE_NAMES
 from nakmuay.brain.analysis.analyse import LIT_ABOVE, WINDOW
@@ -51,12 +51,20 @@ from nakmuay.sparring.tactics import Tactics
 APP = Path(__file__).parent.parent / "assets" / "page"
 DATA_NAMES = ("scene.xml", "ring.xml", "policy.safetensors", "manifest.json")
 
-_LABELS = {
+PICKS = {
     "servo": ("Servos", "A motor on each hinge"),
     "joint-muscles": ("Pairs", "Two opposing muscles on each hinge"),
     "myoleg26": ("MyoLeg26", "13 real muscles in each leg, and pairs elsewhere"),
     "myoleg80": ("MyoLeg80", "40 real muscles in each leg, and pairs elsewhere"),
+    "myoleg26-direct": ("Direct", "MyoLeg26, with the network exciting each muscle by itself"),
 }
+"""What the body picker can offer: a shipped policy's name -> its label and its description."""
+
+
+def pick_of(policy: Policy) -> str:
+    """The shipped policy that it stands in for."""
+    direct = f"{policy.body}-direct"
+    return direct if policy.drive.direct and direct in PICKS else policy.body
 
 
 def page_files(
@@ -90,20 +98,16 @@ def data_files(
     arena.Arena(SingleWorld(model), policy)
     scene, ring, weights = scene_xml(spec, model), ring_xml(policy, policy), encode_policy(policy)
     muscles = musculature(policy.body) if policy.body in MUSCLE_BODIES else Musculature((), None)
-    folders = {body: body_folder(body) for body in other_bodies} | {policy.body: ""}
+    folders = {body: body_folder(body) for body in other_bodies} | {pick_of(policy): ""}
     constants = _constants() | _flow_constants() | _arena_constants() | _prop_constants(policy)
     manifest = {
         "body": policy.body,
         "bodies": [
-            {
-                "name": body,
-                "label": _LABELS[body][0],
-                "description": _LABELS[body][1],
-                "folder": folders[body],
-            }
-            for body in BODIES
-            if body in folders
+            {"name": name, "label": label, "description": description, "folder": folders[name]}
+            for name, (label, description) in PICKS.items()
+            if name in folders
         ],
+        "picked": pick_of(policy),
         "corners": corners(tacticians or {}),
         # A compressed response does not tell the progress bar how much it will unpack to.
         "bytes": {"scene": len(scene), "ring": len(ring), "policy": len(weights)},

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from nakmuay.body.scene import BODIES
-from nakmuay.export.page import DATA_NAMES, body_folder, data_files, page_files
-from nakmuay.policy.file import find_policy, load_policy
+from nakmuay.export.page import DATA_NAMES, PICKS, body_folder, data_files, page_files, pick_of
+from nakmuay.policy.file import load_policy, shipped_file
 from nakmuay.policy.policy import Policy
 
 
@@ -12,7 +11,7 @@ class Site(Mapping[str, bytes]):
     """Relative URL -> content. The page starts with `policy`, and offers the other bodies' shipped ones."""
 
     def __init__(self, policy: Policy) -> None:
-        others = [body for body in BODIES if body != policy.body and find_policy(None, body).is_file()]
+        others = [name for name in PICKS if name != pick_of(policy) and shipped_file(name).is_file()]
         self._made = page_files(policy, others)
         self._body_of = {body_folder(body) + name: body for body in others for name in DATA_NAMES}
         self._names = (*self._made, *self._body_of)
@@ -20,7 +19,7 @@ class Site(Mapping[str, bytes]):
     def __getitem__(self, name: str) -> bytes:
         if name not in self._made:
             body = self._body_of[name]
-            files = data_files(load_policy(None, body))
+            files = data_files(load_policy(shipped_file(body)))
             self._made |= {body_folder(body) + own: content for own, content in files.items()}
         return self._made[name]
 

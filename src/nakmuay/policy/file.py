@@ -51,17 +51,21 @@ def shipped_names() -> list[str]:
     return [path.stem for path in files if not path.name.endswith(_FULL_SUFFIX)]
 
 
+def shipped_file(name: str) -> Path:
+    return SHIPPED / f"{name}{SUFFIX}"
+
+
 def find_policy(policy: str | Path | None, body: str = "servo") -> Path:
     """The file meant by a path, a run folder, a shipped policy's name, or None for the body's own.
 
     A run or file of the user's comes before a shipped policy of the same name.
     """
     if policy is None:
-        return SHIPPED / f"{require_choice('body', body, BODIES)}{SUFFIX}"
+        return shipped_file(require_choice("body", body, BODIES))
     if path := container.users_file(policy):
         return path
     if policy in shipped_names():
-        return SHIPPED / f"{policy}{SUFFIX}"
+        return shipped_file(str(policy))
     raise InputError(f"There is no policy file at {policy}. Shipped policies: {', '.join(shipped_names())}.")
 
 
