@@ -57,10 +57,10 @@ class Contest:
         if self.deciding:
             pair.glance()
         floored = pair.floored
-        for referee, *seen in zip(
+        for referee, seconds, down, staggering in zip(
             self.referees, arena.seconds.tolist(), floored.tolist(), pair.staggering.tolist(), strict=True
         ):
-            referee.watch(*seen)
+            referee.watch(seconds, down, staggering)
         resumed = np.flatnonzero(self.fighting & ~was_fighting)
         for fighter in range(2):
             if floored[:, fighter].any():
