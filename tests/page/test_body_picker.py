@@ -42,6 +42,15 @@ def _body_once_loaded(page):
     return page.evaluate("nakmuay.fighter.body")
 
 
+def test_direct_drive_is_offered_beside_the_solver_on_the_same_body(page):
+    _chip(page, "Direct").tap()
+    assert _body_once_loaded(page) == "myoleg26"
+    expect(_chip(page, "Direct")).to_be_checked()
+    throw(page, "Jab")
+    assert "down" not in step(page, 60)
+    assert page.evaluate("[nakmuay.fighter.lastStrike.hit, nakmuay.fighter.techniques.length]") == [True, 5]
+
+
 def test_a_tap_brings_muscles_that_are_drawn_by_their_activation(page):
     expect(page.locator("#legend")).to_be_hidden()
     throw(page, "Cross")
