@@ -46,7 +46,8 @@ def test_direct_drive_is_offered_beside_the_solver_on_the_same_body(page):
     _chip(page, "Direct").tap()
     assert _body_once_loaded(page) == "myoleg26"
     expect(_chip(page, "Direct")).to_be_checked()
-    throw(page, "Jab")
+    step(page, 50)
+    throw(page, "Rear hook")
     assert "down" not in step(page, 60)
     assert page.evaluate("[nakmuay.fighter.lastStrike.hit, nakmuay.fighter.techniques.length]") == [True, 5]
 
