@@ -131,13 +131,14 @@ def test_a_cost_on_strain_keeps_muscles_from_saturating():
 
 
 @pytest.mark.parametrize(
-    ("body", "total"), [("joint-muscles", 17.017), ("myoleg26", 16.597), ("myoleg80", 23.246)]
+    ("body", "total"), [("joint-muscles", 10.96), ("myoleg26", 11.684), ("myoleg80", 17.273)]
 )
 def test_a_policy_of_format_1_works_its_muscles_as_it_always_has(body, total):
     fighter = Fighter(dataclasses.replace(load_policy("first-student"), body=body))
     fighter.press("jab")
-    fighter.step(8)
-    assert fighter.data.act.sum() == pytest.approx(total, abs=0.02)
+    # Any later, and myoleg26 has grown one processor's rounding into another total.
+    fighter.step(3)
+    assert fighter.data.act.sum() == pytest.approx(total, abs=0.003)
 
 
 def test_the_batch_steps_muscles_as_the_single_world_does(policy):

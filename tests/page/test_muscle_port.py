@@ -45,6 +45,13 @@ def test_allocated_drive_agrees(node, body, tmp_path):
     assert expected["control.leg_duals"].any() == (body != "joint-muscles")
 
 
+def test_the_shipped_direct_policy_agrees(node, tmp_path):
+    recording = Recording(Fighter("myoleg26-direct", ropes=True))
+    recording.run(10, ("reset", 0.3))
+    recording.run(20, ("press", "rear_hook"))
+    _assert_port_agrees(recording, tmp_path)
+
+
 @pytest.mark.parametrize(("body", "reflex_gain"), [("joint-muscles", 0), ("myoleg26", 3)])
 def test_direct_drive_agrees(node, body, reflex_gain, tmp_path):
     random, names = np.random.default_rng(0), musculature(body).names
