@@ -10,8 +10,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from nakmuay.body.scene import BODIES
-from nakmuay.export.page import app_files, data_files
+from nakmuay.export.page import PICKS, app_files, data_files
 from nakmuay.export.page_sparring import tactics_files
 from nakmuay.export.server import compress
 from nakmuay.policy.file import load_policy
@@ -47,7 +46,7 @@ def main() -> None:
     parser.add_argument("--tactics", default="champion", help="Who decides for both fighters.")
     options = parser.parse_args()
     tactics = find_tactics(options.tactics)
-    policies = [load_policy(name) for name in options.policies] or [load_policy(body=body) for body in BODIES]
+    policies = [load_policy(name) for name in options.policies or PICKS]
     app_bytes = print_sizes(app_files() | tactics_files())
     for policy in policies:
         measure(policy, app_bytes, tactics)
