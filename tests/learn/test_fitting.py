@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from nakmuay import Fighter
+from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES
 from nakmuay.learn.fitting import shortfalls_seconds, solve_for
 from nakmuay.motion.feasibility import arrival_speed
-from nakmuay.motion.solve import solve
+from nakmuay.motion.solve import site_path, solve
 from nakmuay.motion.technique import load_technique
 
 
@@ -48,3 +49,22 @@ def test_a_body_without_the_dash_walks_when_the_stick_asks_for_it(body, dashes):
     fighter.step(45)
     planned, walk = fighter.controller.state.velocity[0, 0], fighter.controller.library.gait_speed["forward"]
     assert (planned > walk + 1e-6) == dashes == fighter.policy.dashes
+
+
+def test_an_eased_teep_asks_less_of_the_muscles_and_still_lands_from_a_planted_foot():
+    plain, eased = (solve_for("myoleg26", load_technique("teep"), eases) for eases in (False, True))
+    before, after = (shortfalls_seconds("myoleg26", each.middle, [1])[0] for each in (plain, eased))
+    assert after < 0.6 * before
+
+    strike = eased.technique.strike
+    assert arrival_speed(eased.middle, strike) > 1.25 * strike.speed
+    path = site_path(eased.middle, strike.striker)
+    due = [np.interp(strike.time / TICK_SECONDS, range(len(path)), axis) for axis in path.T]
+    np.testing.assert_allclose(due, [*strike.target, strike.heights[1]], atol=0.02)
+    np.testing.assert_allclose(*(site_path(each.middle, "right_sole") for each in (eased, plain)), atol=0.01)
+    np.testing.assert_allclose(eased.middle[[0, -1]], plain.middle[[0, -1]], atol=1e-3)
+
+
+def test_easing_leaves_a_punch_as_it_is():
+    plain, eased = (solve_for("myoleg26", load_technique("jab"), eases) for eases in (False, True))
+    np.testing.assert_array_equal(eased.middle, plain.middle)

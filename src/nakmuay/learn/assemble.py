@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nakmuay.arrays import Mask
+from nakmuay.body.anatomy import ANATOMIES
 from nakmuay.body.muscles import MUSCLE_BODIES
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control.observation import standard_blocks, typical_magnitudes
@@ -55,7 +56,7 @@ def starting_policy(recipe: Recipe) -> Policy:
         )
     direct = recipe.drive.kind == "direct"
     source = load_start(recipe.start_from, recipe.body, direct) if recipe.start_from else None
-    buttons = [solved(technique, recipe.body, source).clip() for technique in techniques]
+    buttons = [solved(technique, recipe.body, source, recipe.eased).clip() for technique in techniques]
     if source is None:
         clips = [solve(load_technique(STANCE)).clip(), solve_footwork(), *buttons]
         policy = fresh_policy(recipe.body, clips, recipe.hidden, recipe.hidden, recipe.seed)
@@ -81,10 +82,11 @@ def starting_policy(recipe: Recipe) -> Policy:
         policy = dataclasses.replace(policy, settings=dataclasses.replace(policy.settings, flow=flow))
     if not recipe.task.gets_up:
         policy = dataclasses.replace(policy, rising=None)
-    if recipe.task.rise_share and not policy.rising:
+    real_legs = recipe.body in ANATOMIES
+    if recipe.task.rise_share and (not policy.rising or (real_legs and recipe.eased)):
         if not policy.settings.flow:
             raise InputError("task.rise_share needs task.flow.")
-        policy = dataclasses.replace(policy, rising=solve_rising())
+        policy = dataclasses.replace(policy, rising=solve_rising(hips_raised=real_legs))
     drive = recipe.drive.settings(recipe.body, policy.drive.resting, policy.drive.reflex_gain)
     if source and source.body == recipe.body:
         # A policy is only right in the muscles that he learnt in.
@@ -101,10 +103,10 @@ def starting_policy(recipe: Recipe) -> Policy:
     return _labelled(policy.with_skills(*_practised(recipe.task, policy)), recipe)
 
 
-def solved(technique: Technique, body: str, start: Policy | None) -> Solution:
+def solved(technique: Technique, body: str, start: Policy | None, eases: bool) -> Solution:
     """For a run in `body`. A policy whose fibres were never refitted has all its clips as keyframed."""
     unfitted = start and start.body == body and not start.drive.refitted_fibres
-    return solve(technique) if unfitted else solve_for(body, technique)
+    return solve(technique) if unfitted else solve_for(body, technique, eases)
 
 
 def starting_student(recipe: Distillation, faculty: Faculty) -> Policy:
@@ -125,7 +127,9 @@ def starting_student(recipe: Distillation, faculty: Faculty) -> Policy:
         hidden = recipe.hidden, recipe.critic_hidden
         student = fresh_policy(first.body, faculty.clips, *hidden, recipe.seed, drive)
     student = with_clips(student, faculty.clips, settings)
-    rising = faculty.rising if recipe.task.gets_up else None
+    # Under direct drive he can do only what he has practised, however well his teacher gets up.
+    gets_up = recipe.task.rise_share > 0 if recipe.direct else recipe.task.gets_up
+    rising = faculty.rising if gets_up else None
     student = dataclasses.replace(student, body=first.body, drive=drive, rising=rising)
     shown = {skill for teacher in faculty.teachers for skill in teacher.skills}
     return _labelled(student.with_skills(*shown & _practised(recipe.task, student)), recipe)

@@ -10,6 +10,7 @@ from nakmuay.body.skeleton import HINGES, POSE, SIDES, VELOCITY
 from nakmuay.control.allocation import Allocator
 from nakmuay.control.muscles import LEG_HINGES, Muscles
 from nakmuay.learn.drive_config import DriveConfig
+from nakmuay.learn.easing import eased
 from nakmuay.motion.dynamics import inverse_dynamics
 from nakmuay.motion.feasibility import arrival_speed
 from nakmuay.motion.ik import Ranges
@@ -35,8 +36,8 @@ def ranges_deg(body: str) -> Ranges:
     return {hinge.name: (hinge.range_deg[0], most[hinge.name]) for hinge in HINGES if hinge.name in most}
 
 
-def solve_for(body: str, technique: Technique) -> Solution:
-    solution = solve(technique, ranges_deg(body))
+def solve_for(body: str, technique: Technique, eases: bool = False) -> Solution:
+    solution = solve(technique, ranges := ranges_deg(body))
     if body not in MUSCLE_BODIES:
         return solution
     poses, strike = solution.middle, technique.strike
@@ -45,7 +46,10 @@ def solve_for(body: str, technique: Technique) -> Solution:
     ticks = len(poses) - 1
     choices = [round(ticks * times) / ticks for times in _SLOWINGS if times <= slowest]
     best = choices[np.argmin(shortfalls_seconds(body, poses, choices) + _WORTH_SECONDS * np.array(choices))]
-    return solution if best == 1 else solve(technique.slowed(best), ranges_deg(body))
+    paced = technique if best == 1 else technique.slowed(best)
+    if eases and any(key.get(f"{side}_free") == 1 for key in technique.key for side in SIDES):
+        return solve(paced, ranges, lambda poses: eased(body, poses, paced.strike, ranges))
+    return solution if best == 1 else solve(paced, ranges)
 
 
 def shortfalls_seconds(body: str, poses: Floats, slowings: list[float]) -> Floats:

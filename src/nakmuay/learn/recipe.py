@@ -44,6 +44,8 @@ class Recipe:
     """A policy to begin with: a shipped name, a file or a run folder. Without one he starts from nothing."""
     techniques: tuple[str, ...] = ()
     """The buttons: shipped techniques or technique files."""
+    eased: bool = False
+    """On a muscle body, reshape each technique that lifts a leg until his muscles can make it."""
     hidden: tuple[int, int] = (256, 128)
     """Neurons in each hidden layer, when starting from nothing."""
     total_steps: int = 4_000_000

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from nakmuay import schema
+from nakmuay.body.anatomy import ANATOMIES
 from nakmuay.body.muscles import MUSCLE_BODIES
 from nakmuay.destination import OutFolder
 from nakmuay.errors import InputError, require_count
@@ -123,7 +124,7 @@ def teach(
         lesson = _resumed(out, technique, str(technique_file), start_from, seed)
     else:
         lesson = _planned(technique, str(technique_file), find_policy(start_from), seed or 0)
-    solution = solved(technique, lesson.teacher.body, load_policy(lesson.source))
+    solution = solved(technique, lesson.teacher.body, load_policy(lesson.source), lesson.teacher.eased)
     original = read_original(Path(technique_file), len(solution.middle))
     carrying_on = resume and teaching.resumable and teaching.latest.recipe(Recipe) == lesson.teacher
     if carrying_on and teaching.latest.policy.exists():
@@ -270,6 +271,7 @@ def _teacher_recipe(technique: Technique, file: str, student: Policy, source: Pa
         body=student.body,
         seed=seed,
         start_from=start_from,
+        eased=student.body in ANATOMIES,
         techniques=(str(Path(file).resolve()) if Path(file).is_file() else file, *lead_ins),
         task=dataclasses.replace(
             recipe.task,

@@ -47,14 +47,46 @@ _KEYS: dict[float, tuple[float, float, float, _Joints]] = {
         "hip_flex": (70, 12), "hip_abduct": 10, "knee": (65, 55), "ankle_flex": (15, 28), "toes": (0, 35),
     } | _GUARD),
 }  # fmt: skip
+# Real leg muscles cannot swing a foot under the chest from the knees. With the hips raised it nearly hangs
+# there, and his arms then push his weight back over his feet.
+_KEYS_WITH_HIPS_RAISED = {seconds: key for seconds, key in _KEYS.items() if seconds <= ROLLING_SECONDS} | {
+    1.7: (82, 0, -4, {
+        "hip_flex": 86, "hip_abduct": 6, "knee": 101, "ankle_flex": 19, "toes": 55,
+        "shoulder_flex": 69, "shoulder_abduct": 10, "elbow": 20,
+    }),
+    2.1: (98, 0, 7, {
+        "hip_flex": 84, "hip_abduct": (14, 2), "knee": (48, 38), "ankle_flex": (15, 20), "toes": 38,
+        "shoulder_flex": 98, "shoulder_abduct": 10, "elbow": 15,
+    }),
+    2.35: (78, 0, 64, {
+        "hip_flex": (112, 62), "hip_abduct": (10, 2), "knee": (98, 31), "ankle_flex": (13, 24),
+        "toes": (15, 25), "shoulder_flex": 142, "shoulder_abduct": 10, "elbow": 19,
+    }),
+    2.6: (69, 0, 66, {
+        "hip_flex": (121, 73), "hip_abduct": 16, "knee": (74, 67), "ankle_flex": (24, 22), "toes": (0, 39),
+        "shoulder_flex": 134, "shoulder_abduct": 10, "elbow": 32,
+    }),
+    2.9: (59, 0, 72, {
+        "hip_flex": (114, 92), "hip_abduct": 10, "knee": (84, 92), "ankle_flex": (12, 26), "toes": (0, 45),
+        "shoulder_flex": 152, "shoulder_abduct": 10, "elbow": 16,
+    }),
+    3.2: (46, 0, 36, {
+        "hip_flex": (102, 62), "hip_abduct": 10, "knee": (64, 86), "ankle_flex": (6, 27), "toes": (0, 37),
+        "shoulder_flex": 72, "shoulder_abduct": 10, "elbow": 28,
+    }),
+    3.6: (22, 0, 12, {
+        "hip_flex": (68, 25), "hip_abduct": (14, 8), "knee": (52, 60), "ankle_flex": (4, 26), "toes": (0, 22),
+    } | _GUARD),
+}  # fmt: skip
 
 
-def solve_rising() -> Clip:
+def solve_rising(hips_raised: bool = False) -> Clip:
+    keys = _KEYS_WITH_HIPS_RAISED if hips_raised else _KEYS
     guard, times = guard_pose(), np.arange(round(_END_SECONDS / TICK_SECONDS) + 1) * TICK_SECONDS
-    knots = [*_KEYS, _STANDING_SECONDS, _END_SECONDS + TICK_SECONDS]
-    turns = [Rotation.from_euler("YZ", key[:2], degrees=True) for key in _KEYS.values()]
+    knots = [*keys, _STANDING_SECONDS, _END_SECONDS + TICK_SECONDS]
+    turns = [Rotation.from_euler("YZ", key[:2], degrees=True) for key in keys.values()]
     turns += [Rotation.from_quat(guard[3:7], scalar_first=True)] * 2
-    angles = [_angles(curl, joints) for _, _, curl, joints in _KEYS.values()] + [guard[HINGE_ANGLES]] * 2
+    angles = [_angles(curl, joints) for _, _, curl, joints in keys.values()] + [guard[HINGE_ANGLES]] * 2
     quats = Slerp(knots, Rotation.concatenate(turns))(times).as_quat(scalar_first=True)
     poses = np.column_stack([np.zeros((len(times), 3)), quats, PchipInterpolator(knots, angles)(times)])
     rows = tabulate(np.array([_on_the_floor(pose) for pose in poses]), TICK_SECONDS, afoot=False)

@@ -1,5 +1,6 @@
 """A technique file to a balanced clip, aimed at each of its targets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import mujoco
@@ -75,7 +76,10 @@ def _ready_seconds(technique: Technique, rows: Floats) -> float:
     return round(min(max(done or technique.seconds, landed), technique.seconds), 6)
 
 
-def solve(technique: Technique, ranges_deg: Ranges | None = None) -> Solution:
+def solve(
+    technique: Technique, ranges_deg: Ranges | None = None, refine: Callable[[Floats], Floats] | None = None
+) -> Solution:
+    """`refine` may change the balanced poses before they are aimed."""
     times = np.arange(round(technique.seconds / TICK_SECONDS) + 1) * TICK_SECONDS
     tracks, solver = keyframed_tracks(technique, times), PoseSolver(ranges_deg)
     poses = _smoothed(solver.follow(tracks))
@@ -87,7 +91,7 @@ def solve(technique: Technique, ranges_deg: Ranges | None = None) -> Solution:
             break
         tracks["com"] = tracks["com"] + shift
         poses = _smoothed(solver.follow(tracks))
-    strike = technique.strike
+    strike, poses = technique.strike, refine(poses) if refine else poses
     return Solution(
         technique, poses, _aimed(solver, poses, tracks, strike, times) if strike else [poses], balanced
     )

@@ -20,7 +20,7 @@ _QUIET_TICKS = (60, 160)
 _HELD_SHARE, _HELD_TICKS = 0.4, (20, 80)
 _AT_ONCE_SHARE = 0.65
 """Of combinations. In the rest, the next press comes at any moment of the technique."""
-_LEAD_IN_SHARE, _STEPPING_IN_SHARE, _BAG_KEPT_SHARE = 0.25, 0.22, 0.7
+_LEAD_IN_SHARE, _BAG_KEPT_SHARE = 0.25, 0.7
 _BLOCKED_EARLY_M, _ROOM_FOR_THE_BAG_M = (0.03, 0.22), 0.6
 _DRILL_GOES_ON_SHARE = 0.85
 _BAG_PLACES_M = ((0.74, -0.18), (1.05, 0.2))
@@ -200,7 +200,7 @@ class Coach:
 
     def _points(self, ids: Ints, clip: Ints, height: Floats, may_step: bool) -> Floats:
         at = np.column_stack([within_leeway(self._controller, ids, clip, self._random), height])
-        if (wide := self._random.random(len(ids)) < _STEPPING_IN_SHARE * may_step).any():
+        if (wide := self._random.random(len(ids)) < self._config.stepping_in_share * may_step).any():
             at[wide] = within_reach(self._controller, ids[wide], clip[wide], self._random)
         return at
 

@@ -52,6 +52,8 @@ class TaskConfig:
     """The share of techniques during which the next is pressed."""
     aimed_share: float = 0.0
     """The share of strikes in the air that are aimed at a point drawn from his reach. It needs `flow`."""
+    stepping_in_share: float = 0.22
+    """The share of those points that may lie anywhere in his reach. To the rest he need not step."""
     blocked_share: float = 0.0
     """The share of strikes in the air that the bag stops early, as a body would. It needs `flow`."""
     blow_share: float = 0.0
