@@ -73,7 +73,8 @@ def test_a_stoppage_between_two_muscle_bodies_agrees(node, tmp_path, monkeypatch
     monkeypatch.setattr(rules, "STOPPING_WEAR_N_S", 1.0)
     bout = Bout(None, "dummy", rounds=1, red_body="myoleg26", blue_body="joint-muscles")
     recording = _begin(bout)
-    recording.run(90, ("red.walk", 0.7, 0))
+    # Any further, and he may walk into the other and fall.
+    recording.run(60, ("red.walk", 0.7, 0))
     while not bout.over:
         assert len(recording.calls) < 1000, f"the only blows are {bout.blows}"
         recording.run(50, ("red.walk", 0, 0), ("red.press", "body_cross"))
