@@ -256,3 +256,9 @@ def test_a_servo_result_reads_back_although_it_has_no_co_contraction(tmp_path):
     result = experiment.Result("servo", "servo", 0, {}, standing=Standing(**fields))
     (path := tmp_path / "result.json").write_text(json.dumps(schema.plain(result)))
     assert experiment.read_result(path) == result
+
+
+@pytest.mark.parametrize("name", ["joint-muscles", "myoleg26", "myoleg80"])
+def test_a_bodys_recipe_names_no_button_that_a_recipe_extending_it_may_lack(name):
+    task = load_recipe(name).task
+    assert not (task.favoured or task.practised or task.drill or task.heavy or task.lead_ins)
