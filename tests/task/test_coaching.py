@@ -94,6 +94,21 @@ def test_episodes_on_the_floor_are_not_falls(student):
     assert sum(falls) <= 2
 
 
+def test_a_knockdown_fells_him_without_ending_the_episode_and_he_starts_to_rise(student):
+    task = TaskConfig(rise_share=1, knockdown_share=1, complete_scene=True, shove_newtons=(0, 0))
+    environment = Environment(student, task, 12, 0, threads=1)
+    environment.age[:] = 0
+    state = environment.controller.state
+    standing = ~state.down & ~state.rising
+    assert 0 < standing.sum() < 12
+    rose = np.zeros(12, bool)
+    for _ in range(115):
+        outcome = environment.step(student.act(environment.observation()))
+        assert not outcome.fell[standing & ~rose].any()
+        rose |= state.rising
+    assert rose[standing].mean() > 0.7
+
+
 @pytest.mark.parametrize(
     ("changes", "message"), [({"aimed_share": 0.5}, "flow"), ({"rise_share": 1}, "complete_scene")]
 )

@@ -240,7 +240,7 @@ class Coach:
             self._arena.hanging.remove_bag(ids)
 
     def _begin_on_the_floor(self, ids: Ints) -> None:
-        """Some lie as after a fall. The rest start part of the way up, half of them where he fails."""
+        """Some lie, or await a knockdown. The rest start part of the way up, half of them where he fails."""
         if not ids.size:
             return
         random = self._random
@@ -248,9 +248,12 @@ class Coach:
         need = self.rising_falls + self.rising_falls.mean() + 1e-6
         part = random.choice(_RISING_STARTS, (~lying).sum(), p=need / need.sum())
         progress = np.minimum((part + random.random(len(part))) / _RISING_STARTS, 0.85)
-        self._arena.start_on_the_floor(
-            ids[~lying], progress, ids[lying], random.uniform(-np.pi, np.pi, lying.sum())
-        )
+        rising, ids = ids[~lying], ids[lying]
+        if self._config.knockdown_share:
+            felled = random.random(len(ids)) < self._config.knockdown_share
+            self._arena.command(ids[felled], Command(get_up=True))
+            ids = ids[~felled]
+        self._arena.start_on_the_floor(rising, progress, ids, random.uniform(-np.pi, np.pi, len(ids)))
 
     def _move_targets(self, ids: Ints) -> None:
         """Move some targets sideways as their techniques begin, before any limb has moved."""

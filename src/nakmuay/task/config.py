@@ -61,6 +61,8 @@ class TaskConfig:
     walk_seconds: tuple[float, float] = (0.8, 3.4)
     rise_share: float = 0.0
     """The share of episodes that begin on the floor. It needs `flow` and `complete_scene`."""
+    knockdown_share: float = 0.0
+    """The share of those lying starts that a felling shove replaces. A real fall leaves him less tidy."""
     drill: tuple[str, ...] = ()
     """A combination that he is often asked for. Left to chance, he meets each pair of buttons too seldom."""
     drill_share: float = 0.5

@@ -208,6 +208,7 @@ class Environment:
         self._black_box.forget(ids)
         self.shoves.restart(ids)
         self.coach.begin_episodes(ids)
+        self.shoves.knock_down(ids, self.controller.state)
 
     def arrays(self) -> dict[str, Floats]:
         """Every live array that a checkpoint must hold, by name. After writing to them, call `restored`."""

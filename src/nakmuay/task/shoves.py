@@ -11,6 +11,7 @@ from nakmuay.control.state import ControlState
 from nakmuay.task.config import TaskConfig
 
 _SHOVE_TICKS = round(SHOVE_SECONDS / TICK_SECONDS)
+_FELLING_NEWTONS = (1000.0, 1700.0)
 _BLOW_TICKS, _BLOW_ARC_RAD = 3, 1.6
 # The most that a blow gives each segment, in N·s: a hook to the head, a teep to the trunk, a low kick.
 _BLOWS_N_S = {
@@ -40,6 +41,10 @@ class Shoves:
     def restart(self, ids: Ints) -> None:
         self.ticks_until[ids] = 2 + self._intervals(len(ids)) * self._random.uniform(0.05, 1, len(ids))
 
+    def knock_down(self, ids: Ints, control: ControlState) -> None:
+        """Bring forward the next shove of those who begin an episode waiting to be felled."""
+        self.ticks_until[ids[self._to_be_felled(ids, control)]] = 1
+
     def advance(self, control: ControlState) -> Mask:
         """Move on to the coming tick, and return where a shove begins with it."""
         self.ticks_until -= 1
@@ -49,11 +54,18 @@ class Shoves:
             newtons = self.strength * self._random.uniform(*self._config.shove_newtons, len(due))
             moving = control.in_technique[due] | control.rising[due] | (control.mode[due] == WALK_MODE)
             newtons *= np.where(moving, self._config.moving_shove_share, 1)
+            if (felled := self._to_be_felled(due, control)).any():
+                newtons[felled] = self._random.uniform(*_FELLING_NEWTONS, felled.sum())
             self.force[due] = newtons[:, None] * towards_him(self._random.uniform(0, 2 * np.pi, len(due)))
             self.segment[due], self.lasts_ticks[due] = CHEST, _SHOVE_TICKS
             if self._config.blow_share:
-                self._make_blows(due[self._random.random(len(due)) < self._config.blow_share], control)
+                struck = self._random.random(len(due)) < self._config.blow_share
+                self._make_blows(due[struck & ~felled], control)
         return self.ticks_until == 0
+
+    def _to_be_felled(self, ids: Ints, control: ControlState) -> Mask:
+        """He has been told to get up, and has not yet gone down."""
+        return (control.gets_up & ~control.down & ~control.rising)[ids] & bool(self._config.knockdown_share)
 
     def _make_blows(self, ids: Ints, control: ControlState) -> None:
         """They come from in front, and are as hard in the middle of a technique as in the stance."""
