@@ -19,7 +19,7 @@ def test_a_shipped_policy_has_the_skills_of_all_its_training(name, walks):
         "stance",
         *["footwork"] * walks,
         *policy.buttons,
-        *["rising"] * (name in ("servo", "joint-muscles", "myoleg26")),
+        *["rising"] * (name in ("servo", "joint-muscles", "myoleg26", "myoleg80")),
     )
 
 
