@@ -170,6 +170,20 @@ def test_effort_costs_as_the_cube_of_activation():
     assert terms["effort"][0] == pytest.approx(0.125)
 
 
+def test_co_contraction_costs_only_where_muscles_oppose_each_other():
+    fighter = Fighter(body="joint-muscles")
+    controller = fighter.controller
+
+    def cost(plus, minus):
+        fighter.data.act[0::2], fighter.data.act[1::2] = plus, minus
+        terms = reward_terms(controller, controller.senses.soles_world, controller.state.correction)
+        return terms["co_contraction"][0]
+
+    assert cost(1, 0) == 0
+    assert 0 < cost(1, 0.02) == pytest.approx(cost(1, 0.04) / 2)
+    assert cost(1, 1) == 1
+
+
 def test_resting_on_a_limit_costs_in_proportion(fighter):
     def crowding(knee_deg):
         fighter.data.joint("right_knee").qpos = np.radians(knee_deg)

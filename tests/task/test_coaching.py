@@ -109,6 +109,18 @@ def test_a_knockdown_fells_him_without_ending_the_episode_and_he_starts_to_rise(
     assert rose[standing].mean() > 0.7
 
 
+@pytest.mark.parametrize("roaming_share", [0, 1])
+def test_a_roaming_walk_often_turns_and_may_be_steered_through_a_technique(student, roaming_share):
+    task = TaskConfig(technique_share=0.5, walk_share=0.5, midway_share=0, roaming_share=roaming_share)
+    environment = Environment(student, task, 200, 0, threads=1)
+    state = environment.controller.state
+    environment.coach.ticks_left[:] = 0
+    environment.coach.give_orders()
+    walking = state.stick.any(axis=1)
+    assert ((state.turn[walking] != 0).mean() > 0.45) == bool(roaming_share)
+    assert (walking & state.in_technique).any() == bool(roaming_share)
+
+
 @pytest.mark.parametrize(
     ("changes", "message"), [({"aimed_share": 0.5}, "flow"), ({"rise_share": 1}, "complete_scene")]
 )

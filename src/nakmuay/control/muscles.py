@@ -106,6 +106,17 @@ class Muscles:
             torque[:, LEG_HINGES] += product(pull.leg_levers_m, self.of_legs(force))
         return torque
 
+    def opposing_torques_nm(self) -> Floats:
+        """The sizes (n, 48, 2) of the active torque that turns each hinge one way, and the other."""
+        pull = self.pull()
+        force, torques = pull.active * self.activation, np.zeros((len(pull.active), len(HINGES), 2))
+        in_pairs = force[:, self.pairs] * np.abs(self.pair_levers_m)
+        torques[:, self.paired] = in_pairs.reshape(len(force), -1, 2)
+        if pull.leg_levers_m is not None:
+            each = pull.leg_levers_m * self.of_legs(force)[:, :, None]
+            torques[:, LEG_HINGES] += np.maximum(each[..., None] * [1, -1], 0).sum(axis=-2)
+        return torques
+
     def leg_levers_m(self, ids: Ints | slice = _EVERYONE) -> Floats:
         """Torque for each newton of pull: (n, side, the leg's hinges, the leg's muscles)."""
         jacobian = working(self._jacobian[ids])

@@ -9,10 +9,8 @@ import numpy as np
 from nakmuay.arrays import Floats
 from nakmuay.body.muscles import musculature
 from nakmuay.body.scene import TICK_SECONDS
-from nakmuay.body.skeleton import HINGE_NAMES
 from nakmuay.control.drive import MuscleDrive
 from nakmuay.control.library import points_of
-from nakmuay.control.muscles import LEG_HINGES, Muscles
 from nakmuay.geometry import length
 from nakmuay.measure.trial import Trial, ticks
 from nakmuay.motion.clip import HEAD, POINTS
@@ -59,7 +57,7 @@ def standing(policy: Policy, seed: int = 0, threads: int = 0) -> Standing:
         poses.append(pose_score(controller.senses.angle_errors))
         wanted_heights.append(points_of(controller.state.reference)[:, HEAD, 2].copy())
         if isinstance(controller.drive, MuscleDrive):
-            opposed.append(opposing_torques(controller.drive.muscles))
+            opposed.append(controller.drive.muscles.opposing_torques_nm())
     trace = trial.take_trace()
     return Standing(
         seconds=0.0 if trial.warm_up.fell.any() else (len(poses) - int(trace.fell.any())) * TICK_SECONDS,
@@ -82,18 +80,6 @@ def reversals(speeds: Floats) -> Floats:
         count += direction * last < 0
         last = np.where(direction != 0, direction, last)
     return count
-
-
-def opposing_torques(muscles: Muscles) -> Floats:
-    """The sizes (n, 48, 2) of the active torque that turns each hinge one way, and the other."""
-    pull = muscles.pull()
-    force, torques = pull.active * muscles.activation, np.zeros((len(pull.active), len(HINGE_NAMES), 2))
-    in_pairs = force[:, muscles.pairs] * np.abs(muscles.pair_levers_m)
-    torques[:, muscles.paired] = in_pairs.reshape(len(force), -1, 2)
-    if pull.leg_levers_m is not None:
-        each = pull.leg_levers_m * muscles.of_legs(force)[:, :, None]
-        torques[:, LEG_HINGES] += np.maximum(each[..., None] * [1, -1], 0).sum(axis=-2)
-    return torques
 
 
 def co_contraction(torques: Floats) -> float:

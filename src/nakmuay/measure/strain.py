@@ -8,7 +8,7 @@ from nakmuay.arrays import Mask
 from nakmuay.body.muscles import musculature
 from nakmuay.body.skeleton import HINGE_NAMES
 from nakmuay.control.muscles import Muscles
-from nakmuay.measure.muscles import co_contraction, opposing_torques
+from nakmuay.measure.muscles import co_contraction
 
 SATURATED = 0.95
 
@@ -45,7 +45,7 @@ class StrainGauge:
         lengths = muscles.fibre_lengths()
         np.minimum(self._shortest, lengths, out=self._shortest, where=rows)
         np.maximum(self._longest, lengths, out=self._longest, where=rows)
-        self._torques_nm[watched] += np.sort(opposing_torques(muscles)[watched], axis=-1)
+        self._torques_nm[watched] += np.sort(muscles.opposing_torques_nm()[watched], axis=-1)
 
     def strain(self, among: Mask) -> Strain:
         shortest, longest = self._shortest[among].min(axis=0), self._longest[among].max(axis=0)

@@ -25,6 +25,8 @@ _BLOCKED_EARLY_M, _ROOM_FOR_THE_BAG_M = (0.03, 0.22), 0.6
 _DRILL_GOES_ON_SHARE = 0.85
 _BAG_PLACES_M = ((0.74, -0.18), (1.05, 0.2))
 """Two corners of where a bag may be hung, ahead and left of him."""
+_ROAMING_TURN_SHARE, _STICK_HELD_SHARE = 0.6, 0.4
+"""Of roaming walks, and of presses if every walk roams."""
 _LYING_SHARE, _RISING_STARTS = 0.5, 50
 _MOVED_TARGET_SHARE, _MOVED_TARGET_M = 0.5, 0.075
 _MEMORY = 0.98
@@ -98,6 +100,9 @@ class Coach:
         )
         self._press(striking)
         self._push_stick(walking)
+        if self._config.roaming_share:
+            steered = random.random(len(striking)) < _STICK_HELD_SHARE * self._config.roaming_share
+            self._push_stick(striking[steered & ~self._bag_hangs()[striking]])
         self.ticks_left[quiet] = random.integers(*_QUIET_TICKS, len(quiet))
 
         if (started := np.flatnonzero(state.in_technique & (state.progress == 0))).size:
@@ -276,5 +281,12 @@ class Coach:
         stick = push[:, None] * np.column_stack([np.cos(bearing), np.sin(bearing)])
         swerving = (kind < 0.12) & bool(self._controller.settings.flow)
         turn = np.clip(random.uniform(-1.3, 1.3, count), -1, 1) * ((kind > 0.75) | swerving)
+        if self._config.roaming_share:
+            roaming = random.random(count) < self._config.roaming_share
+            anywhere = yawed(
+                np.outer(np.sqrt(random.random(count)), [1, 0]), random.uniform(-np.pi, np.pi, count)
+            )
+            stick[roaming] = (anywhere * ~only_turning[:, None])[roaming]
+            turn[roaming] = (random.uniform(-1, 1, count) * (kind > 1 - _ROAMING_TURN_SHARE))[roaming]
         self._arena.command(ids, Command(stick=stick, turn=turn))
         self.ticks_left[ids] = random.uniform(*self._config.walk_seconds, count) / TICK_SECONDS

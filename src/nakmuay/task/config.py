@@ -59,6 +59,8 @@ class TaskConfig:
     blow_share: float = 0.0
     """The share of shoves that are short blows to the head, the trunk or a leg instead."""
     walk_seconds: tuple[float, float] = (0.8, 3.4)
+    roaming_share: float = 0.0
+    """The share of walks that go any way and often turn too, as a player's do. Some presses lead into one."""
     rise_share: float = 0.0
     """The share of episodes that begin on the floor. It needs `flow` and `complete_scene`."""
     knockdown_share: float = 0.0

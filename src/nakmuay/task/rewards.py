@@ -8,6 +8,7 @@ from nakmuay.arrays import Floats
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGES
 from nakmuay.control.controller import Controller
+from nakmuay.control.drive import MuscleDrive
 from nakmuay.control.modes import STANCE_MODE
 from nakmuay.control.observation import WEIGHT_N, technique_errors
 from nakmuay.control.strike import TOUCH_RADIUS_M
@@ -49,6 +50,7 @@ WEIGHTS = {
     "action_change": -0.04,
     "joint_limits": 0.0,
     "effort": 0.0,
+    "co_contraction": 0.0,
 }
 
 _HEAVY_N_S = 25.0
@@ -56,6 +58,8 @@ _FOLLOWING_THROUGH_SECONDS = (0.08, 0.2)
 """After a strike is due. One that the next press cuts short is over by then, and may be light."""
 _ROLLING_M_S = 0.06
 """A sole moves this fast as the foot rolls, without sliding."""
+_MOST_CANCELLED_NM = 1000.0
+"""Over all the hinges. A cost without a bound could make a fall the cheaper way out of a stumble."""
 _LIMIT_MARGIN_RAD = np.radians(10)
 _RANGES_RAD = np.radians([hinge.range_deg for hinge in HINGES])
 
@@ -132,6 +136,11 @@ def reward_terms(
     if "effort" not in unpaid and (activation := controller.view.activation).size:
         # The cube charges most for the muscles that are near their limit.
         terms["effort"] = (activation * activation * activation).mean(axis=1) * (
+            on_his_feet & ~state.surviving
+        )
+    if "co_contraction" not in unpaid and isinstance(controller.drive, MuscleDrive):
+        cancelled_nm = controller.drive.muscles.opposing_torques_nm().min(axis=2).sum(axis=1)
+        terms["co_contraction"] = np.minimum(cancelled_nm / _MOST_CANCELLED_NM, 1) * (
             on_his_feet & ~state.surviving
         )
     return terms
