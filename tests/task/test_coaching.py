@@ -7,6 +7,7 @@ import pytest
 
 from nakmuay import InputError
 from nakmuay.body.skeleton import SEGMENT_NAMES
+from nakmuay.control.library import NO_FOOT
 from nakmuay.learn.algorithms.faculty import Faculty
 from nakmuay.learn.assemble import starting_policy
 from nakmuay.learn.recipe import Recipe
@@ -119,6 +120,17 @@ def test_a_roaming_walk_often_turns_and_may_be_steered_through_a_technique(stude
     walking = state.stick.any(axis=1)
     assert ((state.turn[walking] != 0).mean() > 0.45) == bool(roaming_share)
     assert (walking & state.in_technique).any() == bool(roaming_share)
+
+
+def test_the_legs_get_their_share_of_the_presses(student):
+    task = TaskConfig(technique_share=1, midway_share=0, leg_share=0.8)
+    environment = Environment(student, task, 200, 0, threads=1)
+    environment.coach.ticks_left[:] = 0
+    environment.coach.give_orders()
+    controller = environment.controller
+    assert (controller.library.lifted_foot[controller.state.clip] != NO_FOOT).mean() == pytest.approx(
+        0.8, abs=0.08
+    )
 
 
 @pytest.mark.parametrize(

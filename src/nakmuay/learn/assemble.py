@@ -73,7 +73,7 @@ def starting_policy(recipe: Recipe) -> Policy:
     if recipe.task.flow and not policy.settings.flow:
         policy = with_clips(policy, policy.clips, dataclasses.replace(policy.settings, flow=FlowSettings()))
     usual = FlowSettings()
-    for name in ("spares_limits", "dashes"):
+    for name in ("spares_limits", "dashes", "striking_speed"):
         if (value := getattr(recipe.task, name)) == getattr(usual, name):
             continue
         if not policy.settings.flow:

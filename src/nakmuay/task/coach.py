@@ -7,6 +7,7 @@ from nakmuay.arena.targets import within_leeway, within_reach
 from nakmuay.arrays import Floats, Ints, Mask
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.control.command import Command
+from nakmuay.control.library import NO_FOOT
 from nakmuay.control.modes import STANCE_MODE, WALK_MODE
 from nakmuay.control.state import RISING_CLIP
 from nakmuay.control.strike import StrikeResult
@@ -168,6 +169,9 @@ class Coach:
             FIRST_BUTTON:
         ]
         need *= self._practised
+        legs = library.lifted_foot[FIRST_BUTTON : len(library.infos)] != NO_FOOT
+        if (share := self._config.leg_share) and need[legs].any() and need[~legs].any():
+            need *= np.where(legs, share / need[legs].sum(), (1 - share) / need[~legs].sum())
         if self._favoured:
             need[self._is_favoured] = need[~self._is_favoured].sum() / 2 or 1
         if (leading := self._leads_in[FIRST_BUTTON:]).any():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from nakmuay.body.muscles import MUSCLE_BODIES
 from nakmuay.body.scene import SLOWEST_MUSCLE_HZ, Scene
 from nakmuay.errors import InputError, require_choice, require_number
+from nakmuay.policy.settings import FlowSettings
 from nakmuay.task.rewards import WEIGHTS
 from nakmuay.task.user_rewards import split_source
 
@@ -44,6 +45,8 @@ class TaskConfig:
     """Terms of your own: a name -> FILE.py:FUNCTION. Training runs that file."""
     favoured: str | None = None
     """A button that gets a third of the presses."""
+    leg_share: float = 0.0
+    """Above 0, the share of presses that lift a foot. Kicks are few, and the slowest to learn."""
     flow: bool = False
     """Strike out of a recovery or a walk, and step to a target. A policy that has learnt to always does."""
     lead_ins: tuple[str, ...] = ()
@@ -77,6 +80,8 @@ class TaskConfig:
     """Keep his servos from pushing the spine or a twisted leg into a limit. It needs `flow`, and it stays."""
     dashes: bool = True
     """False takes the dash away, for legs that cannot swing so fast. It needs `flow`, and it stays."""
+    striking_speed: float = FlowSettings.striking_speed
+    """He slows to this, in m/s, before a technique of the hands or head. It needs `flow`, and it stays."""
     gets_up: bool = True
     """False takes getting up away, for a body that cannot do it."""
 
@@ -91,6 +96,7 @@ class TaskConfig:
             raise InputError("task.rise_share needs task.complete_scene, or he would sink through the floor.")
         if self.rise_share and not self.gets_up:
             raise InputError("task.rise_share must be 0 if task.gets_up is false.")
+        require_number("task.striking_speed", self.striking_speed, 0.05, 3)
         require_number("task.first_speed_bar", self.first_speed_bar, 0.05, 1)
         if self.technique_share + self.walk_share > 1:
             raise InputError("task.technique_share and task.walk_share add up to more than 1.")
