@@ -22,6 +22,7 @@ from nakmuay.control.modes import MODES
 from nakmuay.control.strike import StrikeResult
 from nakmuay.errors import InputError, require_array, require_choice, require_count, require_number
 from nakmuay.geometry import yawed
+from nakmuay.motion.technique import shipped_names
 from nakmuay.physics.single import SingleWorld
 from nakmuay.policy.policy import FIRST_BUTTON
 
@@ -283,6 +284,9 @@ class FighterHandle:
         return dict(zip(musculature(self.body).names, values.tolist(), strict=True))
 
     def _clip(self, name: str) -> int:
+        if isinstance(name, str) and name not in self.techniques and name in shipped_names():
+            offered = ", ".join(self.techniques) or "(none)"
+            raise InputError(f"This {self.body} fighter does not offer {name!r}. Choose from: {offered}.")
         return FIRST_BUTTON + self.techniques.index(require_choice("technique", name, self.techniques))
 
     def _command(self, command: Command) -> None:

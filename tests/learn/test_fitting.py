@@ -6,6 +6,7 @@ import pytest
 from nakmuay import Fighter
 from nakmuay.body.scene import TICK_SECONDS
 from nakmuay.body.skeleton import HINGE_ANGLES, HINGE_NAMES
+from nakmuay.errors import InputError
 from nakmuay.learn.fitting import shortfalls_seconds, solve_for
 from nakmuay.motion.feasibility import arrival_speed
 from nakmuay.motion.solve import site_path, solve
@@ -38,6 +39,11 @@ def test_a_teep_on_real_legs_is_slower_and_within_their_range_but_still_fast_eno
     before, after = (shortfalls_seconds("myoleg26", each.middle, [1])[0] for each in (keyframed, fitted))
     assert after < 0.9 * before
     assert arrival_speed(fitted.middle, fitted.technique.strike) > teep.strike.speed
+
+
+def test_a_button_that_a_body_lacks_is_not_taken_for_a_misspelling():
+    with pytest.raises(InputError, match="myoleg26 fighter does not offer 'rear_teep'"):
+        Fighter(body="myoleg26").press("rear_teep")
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,7 @@ class Spar:
     """The motor policy: a file, a run folder or a shipped name. Without one, the body's shipped policy."""
     blue_policy: str | None = None
     red_body: str | None = None
+    """servo, joint-muscles, myoleg26 or myoleg80. Without it, the policy's own, or servo."""
     blue_body: str | None = None
     threads: int = 0
     """0 uses every core."""
